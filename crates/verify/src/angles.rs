@@ -1,0 +1,94 @@
+//! Measures the shape of triangles: their winding, their smallest angle and the Delaunay condition.
+
+use rayon::prelude::*;
+
+use crate::Figures;
+use crate::edges::Edges;
+use crate::fault::{Fault, Findings};
+use crate::subject::{RUN, Subject, turn};
+
+/// In degrees: what rounding the written coordinates can do to an angle.
+const ROUNDING: f64 = 1e-5;
+
+/// The limit on two opposite angles where the lattice and the ground differ by more than a linear map.
+const REPROJECTED_LIMIT: f64 = 181.0;
+
+/// An angle as its sine and cosine times a common length, so that angles add without trigonometry.
+#[derive(Clone, Copy)]
+struct Angle {
+    sine: f64,
+    cosine: f64,
+}
+
+impl Angle {
+    fn at(subject: &Subject, apex: u32, ends: [u32; 2]) -> Self {
+        let [x, y] = subject.written(apex);
+        let aspect = subject.placement.ground_aspect(y).unwrap_or(1.0);
+        let [u, v] = ends.map(|end| subject.written(end)).map(|end| [(end[0] - x) * aspect, end[1] - y]);
+        Self { sine: (u[0] * v[1] - u[1] * v[0]).abs(), cosine: u[0] * v[0] + u[1] * v[1] }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            sine: self.sine * other.cosine + self.cosine * other.sine,
+            cosine: self.cosine * other.cosine - self.sine * other.sine,
+        }
+    }
+
+    fn degrees(self) -> f64 {
+        self.sine.atan2(self.cosine).to_degrees().rem_euclid(360.0)
+    }
+}
+
+pub fn check_triangles(subject: &Subject, figures: &mut Figures, findings: &mut Findings) {
+    let check_run = |triangles: &[[u32; 3]]| {
+        let (mut min_angle, mut area, mut findings) = (f64::INFINITY, 0.0, Findings::default());
+        for &triangle @ [a, b, c] in triangles {
+            let lattice_area = subject.handedness * turn(triangle.map(|vertex| subject.on_lattice(vertex))) / 2.0;
+            area += lattice_area.abs();
+            if lattice_area <= 0.0 || turn(triangle.map(|vertex| subject.written(vertex))) <= 0.0 {
+                findings.note(Fault::Clockwise, subject.centre(triangle));
+            }
+            // The sines are all twice the area, so the largest cosine marks the smallest angle.
+            let angles = [(a, [b, c]), (b, [c, a]), (c, [a, b])].map(|(apex, ends)| Angle::at(subject, apex, ends));
+            let sharper = |one: Angle, other: Angle| if other.cosine > one.cosine { other } else { one };
+            let smallest = sharper(sharper(angles[0], angles[1]), angles[2]).degrees();
+            min_angle = min_angle.min(smallest);
+            if smallest < subject.claims.min_angle - ROUNDING {
+                findings.note_amount(Fault::ThinTriangle, subject.centre(triangle), smallest);
+            }
+        }
+        (min_angle, area, findings)
+    };
+    figures.min_angle = f64::INFINITY;
+    for (min_angle, area, found) in subject.tin.triangles.par_chunks(RUN).map(check_run).collect::<Vec<_>>() {
+        figures.min_angle = figures.min_angle.min(min_angle);
+        figures.area_in_cells += area;
+        findings.absorb(found);
+    }
+}
+
+pub fn check_delaunay(subject: &Subject, edges: &Edges, figures: &mut Figures, findings: &mut Findings) {
+    let is_planar = subject.placement.is_affine() && subject.placement.ground_aspect(0.0).is_none();
+    let limit = if is_planar { 180.0 + ROUNDING } else { REPROJECTED_LIMIT };
+    let check_run = |starts: Vec<u32>| {
+        let (mut largest, mut findings) = (0.0, Findings::default());
+        for start in starts {
+            for spoke in edges.from(start).iter().filter(|spoke| start < spoke.end) {
+                let Some(opposite) = edges.apex(spoke.end, start) else { continue };
+                let edge = [start, spoke.end];
+                let sum = Angle::at(subject, spoke.apex, edge).plus(Angle::at(subject, opposite, edge)).degrees();
+                largest = sum.max(largest);
+                if sum > limit {
+                    findings.note_amount(Fault::NotDelaunay, subject.centre(edge), sum);
+                }
+            }
+        }
+        (largest, findings)
+    };
+    let starts = (0..subject.tin.points.len() as u32).into_par_iter();
+    for (largest, found) in starts.chunks(RUN).map(check_run).collect::<Vec<_>>() {
+        figures.largest_opposite_angle_sum = figures.largest_opposite_angle_sum.max(largest);
+        findings.absorb(found);
+    }
+}

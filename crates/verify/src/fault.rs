@@ -1,0 +1,121 @@
+//! The ways in which a mesh can be wrong, and a tally of where each was seen.
+
+use std::collections::BTreeMap;
+
+/// How many places a finding keeps.
+const PLACES_KEPT: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    OverTolerance,
+    WrongHeight,
+    VertexWithoutHeight,
+    NoDataCovered,
+    CellUncovered,
+    Gap,
+    WrongArea,
+    BentOutline,
+    Clockwise,
+    DuplicateVertex,
+    UnusedVertex,
+    TJunction,
+    Overlap,
+    NotDelaunay,
+    ThinTriangle,
+}
+
+impl Fault {
+    /// The name of the promise that the fault is about.
+    pub fn promise(self) -> &'static str {
+        match self {
+            Self::OverTolerance => "bound",
+            Self::WrongHeight | Self::VertexWithoutHeight => "heights",
+            Self::NoDataCovered | Self::CellUncovered | Self::Gap | Self::WrongArea | Self::BentOutline => "cover",
+            Self::Clockwise | Self::DuplicateVertex | Self::UnusedVertex | Self::TJunction | Self::Overlap => "valid",
+            Self::NotDelaunay => "Delaunay",
+            Self::ThinTriangle => "no slivers",
+        }
+    }
+
+    /// What was counted, and the unit of a place's amount if it has one.
+    pub(crate) fn wording(self) -> (&'static str, Option<&'static str>) {
+        match self {
+            Self::OverTolerance => ("nodes farther from the mesh than the tolerance", Some("m")),
+            Self::WrongHeight => ("vertices off the DEM's height", Some("m")),
+            Self::VertexWithoutHeight => ("vertices on NoData or outside the DEM", None),
+            Self::NoDataCovered => ("NoData nodes under a triangle", None),
+            Self::CellUncovered => ("valid cells left uncovered", None),
+            Self::Gap => ("open edges inside valid data (a hole or a crack)", None),
+            Self::WrongArea => ("sum of areas that differs from the valid cells'", Some("cells")),
+            Self::BentOutline => ("outline edges that bend by 0.1 cell or more", Some("cells")),
+            Self::Clockwise => ("triangles that are clockwise or flat", None),
+            Self::DuplicateVertex => ("duplicate vertices", None),
+            Self::UnusedVertex => ("vertices of no triangle", None),
+            Self::TJunction => ("T-junctions", None),
+            Self::Overlap => ("overlaps between triangles", None),
+            Self::NotDelaunay => ("edges whose opposite angles sum to too much", Some("degrees")),
+            Self::ThinTriangle => ("triangles under the minimum angle", Some("degrees")),
+        }
+    }
+
+    /// Whether a stride mesh, which skips nodes unseen, must be free of it too.
+    pub(crate) fn binds_every_mesh(self) -> bool {
+        matches!(self.promise(), "heights" | "valid")
+    }
+}
+
+/// Where a fault lies, in written coordinates, and its size if it has one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub at: [f64; 2],
+    pub amount: f64,
+}
+
+/// All cases of one fault.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub fault: Fault,
+    pub count: usize,
+    /// The worst few, worst first.
+    pub places: Vec<Place>,
+}
+
+impl Finding {
+    fn keep_if_among_worst(&mut self, place: Place) {
+        let severity = |place: &Place| if self.fault == Fault::ThinTriangle { -place.amount } else { place.amount };
+        let rank = self.places.partition_point(|kept| severity(kept) >= severity(&place));
+        self.places.insert(rank, place);
+        self.places.truncate(PLACES_KEPT);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Findings(BTreeMap<Fault, Finding>);
+
+impl Findings {
+    pub fn note(&mut self, fault: Fault, at: [f64; 2]) {
+        self.note_amount(fault, at, 0.0);
+    }
+
+    pub fn note_amount(&mut self, fault: Fault, at: [f64; 2], amount: f64) {
+        let finding = self.entry(fault);
+        finding.count += 1;
+        finding.keep_if_among_worst(Place { at, amount });
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for Finding { fault, count, places } in other.into_iter() {
+            let finding = self.entry(fault);
+            finding.count += count;
+            places.into_iter().for_each(|place| finding.keep_if_among_worst(place));
+        }
+    }
+
+    pub fn into_iter(self) -> impl Iterator<Item = Finding> {
+        self.0.into_values()
+    }
+
+    fn entry(&mut self, fault: Fault) -> &mut Finding {
+        self.0.entry(fault).or_insert(Finding { fault, count: 0, places: Vec::new() })
+    }
+}

@@ -1,0 +1,67 @@
+//! Measures a mesh against its DEM. It shares no scan code with the mesher, so that one mistake cannot hide itself.
+
+mod angles;
+mod band;
+mod edges;
+mod facet;
+mod fault;
+mod footprint;
+mod placement;
+mod report;
+mod subject;
+mod surface;
+mod vertices;
+
+use rasputin_mesh::Tin;
+use rasputin_raster::{HeightSource, ReadError};
+
+pub use fault::{Fault, Finding, Place};
+pub use placement::{Affine, Placement, PlacementError};
+pub use report::{Figures, Report};
+
+use edges::Edges;
+use fault::Findings;
+use subject::Subject;
+
+/// What the maker of a mesh says of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Claims {
+    /// In metres. `None` is a stride mesh, which promises only its heights and a valid topology.
+    pub tolerance: Option<f64>,
+    /// In degrees. Thinner triangles are reported and break no promise, since an outline can force them.
+    pub min_angle: f64,
+}
+
+/// A reason why nothing could be measured.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the mesh has no triangle")]
+    Empty,
+    #[error("point {0} is not finite")]
+    NotFinite(usize),
+    #[error("triangle {0} names a point that the mesh lacks")]
+    MissingPoint(usize),
+    #[error("the DEM has fewer than 2 rows or columns")]
+    NoCell,
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Placement(#[from] PlacementError),
+}
+
+/// Measures `tin`, whose x and y are as written and whose heights are in metres.
+pub fn verify(tin: &Tin, dem: &dyn HeightSource, placement: &dyn Placement, claims: Claims) -> Result<Report, Error> {
+    let subject = Subject::new(tin, dem.shape(), placement, claims)?;
+    let mut figures = Figures { triangles: tin.triangles.len(), vertices: tin.points.len(), ..Figures::default() };
+    let mut findings = Findings::default();
+
+    vertices::check(&subject, &mut findings);
+    angles::check_triangles(&subject, &mut figures, &mut findings);
+    let edges = Edges::of(tin);
+    angles::check_delaunay(&subject, &edges, &mut figures, &mut findings);
+    let outline = edges.check(&subject, &mut figures, &mut findings)?;
+    drop(edges);
+    surface::check(&subject, dem, &outline, &mut figures, &mut findings)?;
+
+    Ok(Report::new(claims, figures, findings))
+}

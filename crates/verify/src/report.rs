@@ -1,0 +1,90 @@
+//! The outcome of a measurement, and its text for a person.
+
+use std::fmt;
+
+use crate::Claims;
+use crate::fault::{Fault, Finding, Findings};
+
+/// Lengths are in metres and angles in degrees.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figures {
+    pub triangles: usize,
+    pub vertices: usize,
+    pub outline_edges: usize,
+    /// Valid nodes under the mesh: those that the errors are taken over.
+    pub nodes_measured: usize,
+    pub max_error: f64,
+    pub rms_error: f64,
+    /// Mesh minus DEM.
+    pub mean_error: f64,
+    pub min_angle: f64,
+    pub largest_opposite_angle_sum: f64,
+    /// The sum of the triangles' areas on the lattice.
+    pub area_in_cells: f64,
+    /// Cells with four valid corners.
+    pub valid_cells: usize,
+    /// The largest share of an inner row or column that edges run along. A block seam would bring it near 1.
+    pub straightest_inner_line: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub claims: Claims,
+    pub figures: Figures,
+    /// Empty if the mesh keeps every promise that it makes.
+    pub broken: Vec<Finding>,
+    pub thin_triangles: Option<Finding>,
+}
+
+impl Report {
+    pub(crate) fn new(claims: Claims, figures: Figures, findings: Findings) -> Self {
+        let (mut thin, mut broken): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding.fault == Fault::ThinTriangle);
+        broken.retain(|finding| claims.tolerance.is_some() || finding.fault.binds_every_mesh());
+        Self { claims, figures, broken, thin_triangles: thin.pop() }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.broken.is_empty()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (counted, unit) = self.fault.wording();
+        writeln!(f, "{}: {counted}: {}", self.fault.promise(), self.count)?;
+        for place in &self.places {
+            let amount = unit.map(|unit| format!("{:.6} {unit} ", place.amount)).unwrap_or_default();
+            writeln!(f, "    {amount}at {:.6} {:.6}", place.at[0], place.at[1])?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let figures = &self.figures;
+        let tolerance = self.claims.tolerance.map_or("none claimed".into(), |metres| format!("{metres} m"));
+        let rows = [
+            ("triangles", figures.triangles.to_string()),
+            ("vertices", figures.vertices.to_string()),
+            ("outline edges", figures.outline_edges.to_string()),
+            ("nodes measured", figures.nodes_measured.to_string()),
+            ("tolerance", tolerance),
+            ("max error", format!("{:.6} m", figures.max_error)),
+            ("rms error", format!("{:.6} m", figures.rms_error)),
+            ("mean error", format!("{:.6} m", figures.mean_error)),
+            ("min angle", format!("{:.3} degrees", figures.min_angle)),
+            ("opposite angles", format!("{:.3} degrees at most", figures.largest_opposite_angle_sum)),
+            ("area", format!("{} cells, for {} valid cells", figures.area_in_cells, figures.valid_cells)),
+            ("straightest line", format!("{:.3} of an inner row or column", figures.straightest_inner_line)),
+        ];
+        for (name, value) in rows {
+            writeln!(f, "{name:<18}{value}")?;
+        }
+        if let Some(thin) = &self.thin_triangles {
+            write!(f, "note on {thin}")?;
+        }
+        self.broken.iter().try_for_each(|finding| write!(f, "BROKEN {finding}"))
+    }
+}
