@@ -1,5 +1,16 @@
 //! Elevation grids: where their nodes lie, and how their heights are read and sampled.
 
+mod crs;
+mod ffi;
+mod file;
+mod geometry;
+mod placement;
+mod sampler;
 mod source;
 
+pub use crs::{Crs, CrsError, CrsKind};
+pub use file::{Header, RasterFile};
+pub use geometry::Geometry;
+pub use placement::Placement;
+pub use sampler::bilinear;
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};

@@ -1,0 +1,102 @@
+//! A horizontal coordinate reference system, in a form that threads can share.
+
+use std::fmt;
+use std::str::FromStr;
+
+use gdal::errors::GdalError;
+use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
+
+use crate::ffi;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct CrsError(pub(crate) String);
+
+impl From<GdalError> for CrsError {
+    fn from(error: GdalError) -> Self {
+        Self(ffi::cause(error))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrsKind {
+    Geographic,
+    Projected,
+    /// A site grid, with no tie to the globe.
+    Local,
+}
+
+/// x is always the easting or longitude, whatever order the authority gives its axes.
+#[derive(Clone, Debug)]
+pub struct Crs {
+    pub name: String,
+    /// Such as `EPSG:25833`.
+    pub code: Option<String>,
+    pub wkt: String,
+    pub kind: CrsKind,
+    /// Degrees in one unit of a geographic CRS; metres in one unit of any other.
+    pub unit: f64,
+}
+
+impl Crs {
+    pub(crate) fn new(mut definition: SpatialRef) -> Result<Self, CrsError> {
+        if definition.axes_count() > 2 && !definition.is_geocentric() {
+            ffi::drop_vertical_axis(&mut definition);
+        }
+        let name = definition.name().unwrap_or_default();
+        let (kind, unit) = if definition.is_geographic() {
+            // Definitions give the degree to varying numbers of digits.
+            (CrsKind::Geographic, (definition.angular_units().to_degrees() * 1e9).round() / 1e9)
+        } else if definition.is_projected() {
+            (CrsKind::Projected, definition.linear_units())
+        } else if definition.is_local() {
+            (CrsKind::Local, definition.linear_units())
+        } else {
+            return Err(CrsError(format!("{name} is not a CRS for maps")));
+        };
+        let code = definition.authority().ok().or_else(|| ffi::registered_twin(&definition)?.authority().ok());
+        Ok(Self { name, code, wkt: definition.to_wkt()?, kind, unit })
+    }
+
+    /// Whether coordinates mean the same in both.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.wkt == other.wkt || (self.code.is_some() && self.code == other.code)
+    }
+
+    /// Longitude and latitude on this CRS's datum.
+    pub fn geographic(&self) -> Result<Self, CrsError> {
+        Self::new(self.definition()?.geog_cs()?)
+    }
+
+    /// The equatorial and polar radius of the ellipsoid, in metres.
+    pub fn radii(&self) -> Result<[f64; 2], CrsError> {
+        let definition = self.definition()?;
+        Ok([definition.semi_major()?, definition.semi_minor()?])
+    }
+
+    pub(crate) fn transform_to(&self, target: &Self) -> Result<CoordTransform, CrsError> {
+        Ok(CoordTransform::new(&self.definition()?, &target.definition()?)?)
+    }
+
+    fn definition(&self) -> Result<SpatialRef, CrsError> {
+        let mut definition = SpatialRef::from_wkt(&self.wkt)?;
+        definition.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
+        Ok(definition)
+    }
+}
+
+impl FromStr for Crs {
+    type Err = CrsError;
+
+    /// Takes a code, WKT, a PROJ string, or the name of a file that holds one.
+    fn from_str(text: &str) -> Result<Self, CrsError> {
+        let unknown = |_| CrsError("not a known CRS: give a code such as EPSG:25833, WKT or a PROJ string".into());
+        Self::new(SpatialRef::from_definition(text).map_err(unknown)?)
+    }
+}
+
+impl fmt::Display for Crs {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.code.as_ref().unwrap_or(&self.name))
+    }
+}

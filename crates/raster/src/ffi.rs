@@ -1,0 +1,54 @@
+//! The calls that the `gdal` crate does not wrap, and its errors in plain words.
+#![allow(unsafe_code)]
+
+use std::ffi::CStr;
+use std::path::PathBuf;
+use std::ptr::{null, null_mut};
+
+use gdal::Dataset;
+use gdal::errors::GdalError;
+use gdal::spatial_ref::SpatialRef;
+
+/// PROJ's confidence in a match that has the same definition under another name.
+const SAME_DEFINITION: i32 = 70;
+
+/// GDAL's own message, without the wrapper's error codes.
+pub(crate) fn cause(error: GdalError) -> String {
+    match error {
+        GdalError::CplError { msg, .. }
+        | GdalError::NullPointer { msg, .. }
+        | GdalError::InvalidCoordinateRange { msg: Some(msg), .. } => msg,
+        other => other.to_string(),
+    }
+}
+
+/// Every file that the dataset is read from, sidecars included.
+pub(crate) fn files(dataset: &Dataset) -> Vec<PathBuf> {
+    // SAFETY: the dataset is open. The list is ours to free, and both CSL calls accept the null of an empty one.
+    unsafe {
+        let list = gdal_sys::GDALGetFileList(dataset.c_dataset());
+        let names = (0..gdal_sys::CSLCount(list) as usize).map(|index| CStr::from_ptr(*list.add(index)));
+        let paths = names.map(|name| name.to_string_lossy().into_owned().into()).collect();
+        gdal_sys::CSLDestroy(list);
+        paths
+    }
+}
+
+/// Leaves only the horizontal part of a compound or three-dimensional CRS.
+pub(crate) fn drop_vertical_axis(crs: &mut SpatialRef) {
+    // SAFETY: the handle is live and borrowed exclusively; a null name keeps the present one.
+    unsafe { gdal_sys::OSRDemoteTo2D(crs.to_c_hsrs(), null()) };
+}
+
+/// The entry of PROJ's database that is defined as `crs` is.
+pub(crate) fn registered_twin(crs: &SpatialRef) -> Option<SpatialRef> {
+    let (mut count, mut confidences) = (0, null_mut());
+    // SAFETY: both arrays hold `count` items, best first, and are ours to free. `from_c_obj` makes its own copy.
+    unsafe {
+        let matches = gdal_sys::OSRFindMatches(crs.to_c_hsrs(), null_mut(), &mut count, &mut confidences);
+        let best = (count > 0 && *confidences >= SAME_DEFINITION).then(|| SpatialRef::from_c_obj(*matches));
+        gdal_sys::OSRFreeSRSArray(matches);
+        gdal_sys::VSIFree(confidences.cast());
+        best?.ok()
+    }
+}

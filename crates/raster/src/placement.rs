@@ -1,0 +1,75 @@
+//! The way between a grid's columns and rows and the coordinates of a map, in bulk and in parallel.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::{Crs, CrsError, Geometry};
+
+const POINTS_PER_TASK: usize = 8192;
+
+/// Moves the first two numbers of each point, and leaves any height as it is.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    geometry: Geometry,
+    /// The grid's CRS and the map's, where they differ.
+    reprojection: Option<(Crs, Crs)>,
+}
+
+impl Placement {
+    /// Without both CRSs, the map has the grid's own coordinates.
+    pub fn new(geometry: Geometry, grid: Option<&Crs>, map: Option<&Crs>) -> Self {
+        let different = grid.zip(map).filter(|(grid, map)| !grid.is_same(map));
+        Self { geometry, reprojection: different.map(|(grid, map)| (grid.clone(), map.clone())) }
+    }
+
+    /// Whether lines that are straight on the grid may bend on the map.
+    pub fn reprojects(&self) -> bool {
+        self.reprojection.is_some()
+    }
+
+    /// Turns column and row into x and y.
+    pub fn to_map<const N: usize>(&self, points: &mut [[f64; N]]) -> Result<(), CrsError> {
+        move_each(points, |position| self.geometry.point(position));
+        self.reprojection.as_ref().map_or(Ok(()), |(grid, map)| reproject(points, grid, map))
+    }
+
+    /// Turns x and y into column and row.
+    pub fn to_lattice<const N: usize>(&self, points: &mut [[f64; N]]) -> Result<(), CrsError> {
+        if let Some((grid, map)) = &self.reprojection {
+            reproject(points, map, grid)?;
+        }
+        move_each(points, |point| self.geometry.position(point));
+        Ok(())
+    }
+}
+
+fn move_each<const N: usize>(points: &mut [[f64; N]], to: impl Fn([f64; 2]) -> [f64; 2] + Sync) {
+    points.par_chunks_mut(POINTS_PER_TASK).for_each(|chunk| {
+        for point in chunk {
+            [point[0], point[1]] = to([point[0], point[1]]);
+        }
+    });
+}
+
+fn reproject<const N: usize>(points: &mut [[f64; N]], from: &Crs, to: &Crs) -> Result<(), CrsError> {
+    // A transform takes milliseconds to set up and cannot change threads, so each worker makes one and keeps it.
+    let workers = rayon::current_num_threads().min(points.len().div_ceil(POINTS_PER_TASK));
+    let chunks = Mutex::new(points.chunks_mut(POINTS_PER_TASK));
+    let next_chunk = || chunks.lock().expect("no panic under this lock").next();
+    (0..workers).into_par_iter().try_for_each(|_| {
+        let transform = from.transform_to(to)?;
+        while let Some(chunk) = next_chunk() {
+            let (mut xs, mut ys): (Vec<_>, Vec<_>) = chunk.iter().map(|point| (point[0], point[1])).unzip();
+            // GDAL may report success when only some of the points failed; those come back infinite.
+            let outcome = transform.transform_coords(&mut xs, &mut ys, &mut []);
+            if outcome.is_err() || !xs.iter().chain(&ys).all(|value| value.is_finite()) {
+                return Err(CrsError(format!("some points in {from} have no place in {to}")));
+            }
+            for (point, moved) in chunk.iter_mut().zip(xs.into_iter().zip(ys)) {
+                (point[0], point[1]) = moved;
+            }
+        }
+        Ok(())
+    })
+}
