@@ -1,0 +1,119 @@
+//! Decides where a DEM's samples lie, without resampling any.
+
+use std::fmt;
+use std::path::Path;
+
+use rasputin_raster::{Crs, CrsKind, Geometry, Header, RasterFile, ReadError};
+
+use crate::Rung;
+
+/// The share of a cell by which a grid may miss the global one and still lie on it.
+const ALIGNMENT: f64 = 1e-6;
+
+/// Where the samples of a shifted grid are put.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Registration {
+    /// Where the heights were measured.
+    #[default]
+    Surveyed,
+    /// At the centres of the cells that address them.
+    Cell,
+}
+
+/// Samples on grid lines are addressed as the cells to their south-east.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shift {
+    /// The shift is half a cell of this rung. A coarse POG may not say which, and then it cannot be undone.
+    pub applied_at: Option<Rung>,
+}
+
+impl Shift {
+    /// Cells east and north, as POG metadata has it.
+    pub const CELLS: &str = "+0.5,-0.5";
+}
+
+impl fmt::Display for Shift {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.applied_at {
+            Some(rung) => write!(formatter, "{} cells at {rung}", Self::CELLS),
+            None => write!(formatter, "{} cells at a rung that the file does not name, so not undone", Self::CELLS),
+        }
+    }
+}
+
+/// A raster, and what ingestion made of it.
+#[derive(Debug)]
+pub struct Dem {
+    /// The source of heights.
+    pub file: RasterFile,
+    /// Where the samples lie. On the global grid, `first` is the global index.
+    pub geometry: Geometry,
+    pub rung: Option<Rung>,
+    /// Whether every sample has an address in the rung's global grid.
+    pub on_global_grid: bool,
+    pub shift: Option<Shift>,
+}
+
+impl Dem {
+    pub fn open(path: &Path, registration: Registration) -> Result<Self, ReadError> {
+        let file = RasterFile::open(path)?;
+        let geometry = file.header.geometry;
+        let mut dem = Self { file, geometry, rung: None, on_global_grid: false, shift: None };
+        let in_degrees = dem.crs().is_some_and(|crs| crs.kind == CrsKind::Geographic && crs.unit == 1.0);
+        if in_degrees && let Some(rung) = Rung::snap(geometry.spacing, geometry.shape) {
+            dem.enter(rung, registration);
+        }
+        Ok(dem)
+    }
+
+    pub fn crs(&self) -> Option<&Crs> {
+        self.file.header.crs.as_ref()
+    }
+
+    /// Whether the file calls its values samples at points, as opposed to means over cells.
+    pub fn is_point_registered(&self) -> bool {
+        self.file.header.metadata.get("AREA_OR_POINT").is_some_and(|value| value.eq_ignore_ascii_case("point"))
+    }
+
+    /// The variable class that a POG declares.
+    pub fn class(&self) -> Option<&str> {
+        self.file.header.metadata.get("POG_VARIABLE_CLASS").map(String::as_str)
+    }
+
+    fn enter(&mut self, rung: Rung, registration: Registration) {
+        let cell = rung.degrees();
+        let Geometry { shape, origin, .. } = self.geometry;
+        let corner = self.geometry.point([-0.5; 2]);
+        let global = |inset: f64| Geometry::new(shape, [-180.0 + inset, 90.0 - inset], [cell; 2]);
+        let grid_index = |point| {
+            let position = global(0.0).position(point);
+            position.iter().all(|index| (index - index.round()).abs() <= ALIGNMENT).then(|| position.map(f64::round))
+        };
+        self.rung = Some(rung);
+        let first = if self.is_point_registered()
+            && let Some(first) = grid_index(origin)
+        {
+            self.shift = Some(Shift { applied_at: Some(rung) });
+            first
+        } else if let Some(first) = grid_index(corner) {
+            self.shift = recorded_shift(&self.file.header, rung);
+            first
+        } else {
+            self.geometry.spacing = [cell; 2];
+            return;
+        };
+        let undone = self.shift.and_then(|shift| shift.applied_at).filter(|_| registration == Registration::Surveyed);
+        self.geometry = Geometry { first, ..global((cell - undone.map_or(0.0, Rung::degrees)) / 2.0) };
+        self.on_global_grid = true;
+    }
+}
+
+fn recorded_shift(header: &Header, own: Rung) -> Option<Shift> {
+    header.metadata.get("POG_REGISTRATION_SHIFT")?;
+    let applied_at = match header.metadata.get("POG_REGISTRATION_SHIFT_ARCSECONDS") {
+        Some(arcseconds) => Rung::from_arcseconds(arcseconds),
+        // Point-registered products come at 3 arcseconds or finer; a coarser file was aggregated after its shift.
+        None => (own.arcseconds() <= 3.into()).then_some(own),
+    };
+    Some(Shift { applied_at })
+}
