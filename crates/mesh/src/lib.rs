@@ -1,5 +1,9 @@
 //! A finished triangle mesh, its measures and its file formats.
 
+mod angles;
+mod encoder;
 mod tin;
+pub mod vtk;
 
+pub use angles::{Angles, Sliver};
 pub use tin::Tin;
