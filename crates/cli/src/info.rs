@@ -1,0 +1,55 @@
+//! `rasputin info`: what ingestion makes of a file.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rasputin::{Dem, Registration};
+
+use crate::report;
+
+/// Show what rasputin sees in a DEM: size, CRS, cell, registration, rung, unit and NoData
+#[derive(clap::Args)]
+pub struct Args {
+    /// Rasters in any format that GDAL reads
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    for path in args.paths {
+        let dem = Dem::open(&path, Registration::Surveyed)?;
+        write!(io::stdout(), "{}\n{}", path.display(), report::table(facts(&dem)))?;
+    }
+    Ok(())
+}
+
+fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
+    let (header, geometry) = (&dem.file.header, &dem.geometry);
+    let ([west, north], [east, south]) = (geometry.node(0, 0), geometry.point(geometry.last()));
+    let crs =
+        dem.crs().map_or("none".into(), |crs| format!("{} ({})", crs.name, crs.code.as_deref().unwrap_or("no code")));
+    let rung = match (dem.rung, geometry.first) {
+        (Some(rung), [col, row]) if dem.on_global_grid => format!("{rung}, from global row {row}, column {col}"),
+        (Some(rung), _) => format!("{rung}, off the global grid"),
+        (None, _) => "none".into(),
+    };
+    let nodata = [header.nodata.map(|value| format!("{value:?}")), header.masked.then(|| "by mask".into())];
+    let nodata = nodata.into_iter().flatten().reduce(|value, mask| format!("{value}, and {mask}"));
+    let scaled = (header.scale, header.offset) != (1.0, 0.0);
+    vec![
+        (
+            "size",
+            Some(format!("{} rows x {} columns of {}", geometry.shape.rows, geometry.shape.cols, header.data_type)),
+        ),
+        ("crs", Some(crs)),
+        ("cell", Some(format!("{} x {}", geometry.spacing[0], geometry.spacing[1]))),
+        ("nodes", Some(format!("x {west} to {east}, y {south} to {north}"))),
+        ("registration", Some(if dem.is_point_registered() { "point" } else { "area" }.into())),
+        ("rung", Some(rung)),
+        ("shift", dem.shift.map(|shift| shift.to_string())),
+        ("class", dem.class().map(String::from)),
+        ("unit", Some(header.unit.clone().unwrap_or("none declared".into()))),
+        ("metres", scaled.then(|| format!("stored value x {} + {}", header.scale, header.offset))),
+        ("nodata", Some(nodata.unwrap_or("none declared".into()))),
+    ]
+}

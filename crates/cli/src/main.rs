@@ -1,0 +1,42 @@
+//! The `rasputin` binary: picks the command, and turns its outcome into an exit code.
+
+mod info;
+mod mesh;
+mod report;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Turns digital elevation models into triangle meshes
+#[derive(Parser)]
+#[command(name = "rasputin", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Mesh(Box<mesh::Args>),
+    Info(info::Args),
+}
+
+fn main() -> ExitCode {
+    // GDAL's errors come back through its calls, and are reported once, below.
+    gdal::config::set_error_handler(|_, _, _| {});
+    let outcome = match Cli::parse().command {
+        Command::Mesh(args) => mesh::run(*args),
+        Command::Info(args) => info::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

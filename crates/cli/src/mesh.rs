@@ -1,0 +1,133 @@
+//! `rasputin mesh`: its flags, their step to settings, and what it prints.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rasputin::{Crs, Encoding, MeshFile, MinAngle, Outputs, Registration, Settings, Size};
+
+use crate::report;
+
+const PROGRESS_STEPS: u64 = 1000;
+
+const EXAMPLES: &str = "\
+Examples:
+  rasputin mesh --dem dem.tif --tolerance 1
+  rasputin mesh --dem N46E007.hgt --tolerance 5 --out-crs EPSG:2056 --out alps.vtk --stats
+  rasputin mesh --dem dem.tif --stride 10 --ascii";
+
+/// Make a triangle mesh from a DEM
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES, allow_negative_numbers = true)]
+pub struct Args {
+    /// A raster of heights, in any format that GDAL reads
+    #[arg(long, value_name = "PATH", help_heading = "Input")]
+    dem: PathBuf,
+    /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
+    #[arg(long, value_enum, default_value = "surveyed", help_heading = "Input")]
+    registration: RegistrationFlag,
+
+    /// Take every Nth row and column [default: at most 256 of either]
+    #[arg(long, value_name = "N", help_heading = "Size")]
+    stride: Option<NonZeroUsize>,
+
+    /// The smallest angle of a triangle; 0 turns the rule off [default: 10]
+    #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Shape")]
+    min_angle: Option<MinAngle>,
+
+    /// Where to write the mesh; may be repeated [default: the DEM's stem and .vtk, in this folder]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
+    #[arg(help_heading = "Output")]
+    out: Vec<MeshFile>,
+    /// The mesh's CRS, as a code, WKT or PROJ string [default: the DEM's if true to scale, else local UTM]
+    #[arg(long, value_name = "CRS", help_heading = "Output")]
+    out_crs: Option<Crs>,
+    /// Write numbers as text
+    #[arg(long, help_heading = "Output")]
+    ascii: bool,
+    /// Write the run's figures and the SHA-256 of each output
+    #[arg(long, value_name = "FILE.json", value_parser = PathBufValueParser::new().try_map(json_file))]
+    #[arg(help_heading = "Output")]
+    record: Option<PathBuf>,
+    /// Print the run's figures and the time of each phase
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
+    /// Let the default output name replace a file that rasputin did not write
+    #[arg(long, help_heading = "Output")]
+    overwrite: bool,
+
+    /// How many threads to use; the mesh is the same with any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = "Run")]
+    threads: Option<u16>,
+    /// Show no progress and no summary
+    #[arg(long, help_heading = "Run")]
+    quiet: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum RegistrationFlag {
+    Surveyed,
+    Cell,
+}
+
+fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
+    Ok(MinAngle::new(text.parse()?)?)
+}
+
+/// Keeps a slip of the hand from putting JSON in place of some other file.
+fn json_file(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_json = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("json"));
+    is_json.then_some(path).ok_or("the name must end in .json")
+}
+
+impl Args {
+    fn settings(&self) -> Settings {
+        Settings {
+            dem: self.dem.clone(),
+            registration: match self.registration {
+                RegistrationFlag::Surveyed => Registration::Surveyed,
+                RegistrationFlag::Cell => Registration::Cell,
+            },
+            size: Size::Stride(self.stride),
+            min_angle: self.min_angle.unwrap_or_default(),
+            out_crs: self.out_crs.clone(),
+        }
+    }
+
+    fn outputs(&self) -> Outputs {
+        Outputs {
+            meshes: if self.out.is_empty() { vec![MeshFile::named_after(&self.dem)] } else { self.out.clone() },
+            encoding: if self.ascii { Encoding::Ascii } else { Encoding::Binary },
+            record: self.record.clone(),
+            overwrite: self.overwrite,
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    // With this thread in the pool, the PROJ context that it sets up serves the parallel steps too.
+    let threads = args.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+
+    // The bar draws only on a terminal.
+    let bar = if args.quiet { ProgressBar::hidden() } else { ProgressBar::new(PROGRESS_STEPS) };
+    let style = ProgressStyle::with_template("meshing {wide_bar} {percent:>3}% {elapsed}")?;
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = |share: f64| bar.set_position((share * PROGRESS_STEPS as f64) as u64);
+    let (mesh, written) = rasputin::run(&args.settings(), &args.outputs(), &progress)?;
+    drop(bar);
+
+    if !args.quiet {
+        writeln!(io::stderr(), "{}", report::summary(&mesh))?;
+    }
+    for path in written {
+        writeln!(io::stdout(), "{}", path.display())?;
+    }
+    if args.stats {
+        write!(io::stdout(), "{}", report::stats(&mesh))?;
+    }
+    Ok(())
+}

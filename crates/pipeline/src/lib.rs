@@ -1,0 +1,32 @@
+//! Turns a digital elevation model into a triangle mesh: validated settings in, mesh and record out.
+//!
+//! All work runs on the current rayon pool.
+//!
+//! ```no_run
+//! use rasputin::{Settings, Size};
+//!
+//! let settings = Settings::new("dem.tif", Size::Stride(None));
+//! let mesh = rasputin::mesh(&settings, &|_share_done| {})?;
+//! println!("{} triangles", mesh.tin.triangles.len());
+//! # Ok::<(), rasputin::Error>(())
+//! ```
+
+mod error;
+mod map_crs;
+mod memory;
+mod meshing;
+mod outputs;
+mod record;
+mod settings;
+mod staging;
+mod stride;
+
+pub use error::{Error, Unmeshable};
+pub use meshing::{Mesh, mesh, run};
+pub use outputs::{Format, MeshFile, Outputs};
+pub use rasputin_mesh::Tin;
+pub use rasputin_mesh::vtk::Encoding;
+pub use rasputin_pog::{Dem, Registration};
+pub use rasputin_raster::{Crs, Placement};
+pub use record::{Record, ThinTriangle, WrittenFile};
+pub use settings::{InvalidSetting, MinAngle, Settings, Size};

@@ -1,0 +1,26 @@
+//! How large a mesh this process has room for.
+
+use rlimit::Resource;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+const BYTES_PER_TRIANGLE: u64 = 64;
+
+/// The least that free memory, the control group, the resource limits and 32-bit indices allow.
+pub(crate) fn max_triangles() -> usize {
+    let mut system = System::new();
+    system.refresh_memory();
+    let mapped = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory_only);
+        Some(system.process(pid)?.virtual_memory())
+    });
+    let limits = [
+        // Zero means that the system does not tell.
+        Some(system.available_memory()).filter(|&bytes| bytes > 0),
+        // The group's "free" figure counts the page cache as used, though the kernel gives it back.
+        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss)),
+        Resource::AS.get_soft().ok().map(|bytes| bytes.saturating_sub(mapped.unwrap_or(0))),
+        Resource::DATA.get_soft().ok(),
+    ];
+    limits.into_iter().flatten().map(|bytes| bytes / BYTES_PER_TRIANGLE).fold(u32::MAX.into(), u64::min) as usize
+}

@@ -1,0 +1,135 @@
+//! The files of a run: which they are, whether they may be written, and writing them.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rasputin_mesh::vtk::{self, Encoding};
+
+use crate::staging::Staged;
+use crate::{Error, InvalidSetting, Mesh, WrittenFile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Vtk,
+}
+
+/// Where to write a mesh, and in which format.
+#[derive(Clone, Debug)]
+pub struct MeshFile {
+    path: PathBuf,
+    format: Format,
+    /// The user did not choose this name, so what is there may be something they want to keep.
+    implied: bool,
+}
+
+impl MeshFile {
+    /// The suffix picks the format.
+    pub fn new(path: impl Into<PathBuf>) -> Result<Self, InvalidSetting> {
+        let path = path.into();
+        let format = match path.extension().map(|suffix| suffix.to_ascii_lowercase()) {
+            Some(suffix) if suffix == "vtk" => Format::Vtk,
+            _ => return Err(InvalidSetting("the suffix picks the format, and must be .vtk")),
+        };
+        Ok(Self { path, format, implied: false })
+    }
+
+    /// A VTK file in the current folder, with the DEM's stem.
+    pub fn named_after(dem: &Path) -> Self {
+        let mut name = dem.file_stem().unwrap_or("mesh".as_ref()).to_owned();
+        name.push(".vtk");
+        Self { path: name.into(), format: Format::Vtk, implied: true }
+    }
+
+    /// Holds a CRS that has no code.
+    fn sidecar(&self) -> PathBuf {
+        let mut name = self.path.clone().into_os_string();
+        name.push(".prj");
+        name.into()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outputs {
+    pub meshes: Vec<MeshFile>,
+    pub encoding: Encoding,
+    pub record: Option<PathBuf>,
+    /// Lets an implied name replace a file that another program wrote.
+    pub overwrite: bool,
+}
+
+impl Outputs {
+    /// Fails if any file could not be written, or would take the place of something that must stay.
+    pub(crate) fn check(&self, inputs: &[PathBuf]) -> Result<(), Error> {
+        let mut destinations = HashSet::new();
+        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(self.record.clone()) {
+            if inputs.iter().any(|input| same_file::is_same_file(input, &path).unwrap_or(false)) {
+                return Err(refusal(&path, "it is a file of the DEM; choose another name with --out or --record"));
+            }
+            // Dropped at once, so that an interrupted run leaves nothing behind.
+            let trial = Staged::create(&path, false).map_err(failure(&path))?;
+            if !destinations.insert(trial.destination().to_owned()) {
+                return Err(refusal(&path, "it is named twice among --out and --record"));
+            }
+        }
+        let is_foreign = |path: &Path| path.exists() && !File::open(path).is_ok_and(vtk::is_ours);
+        match self.meshes.iter().find(|file| file.implied && !self.overwrite && is_foreign(&file.path)) {
+            Some(file) => Err(refusal(&file.path, "rasputin did not write the file there; use --out or --overwrite")),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives no file its name until all are complete. Returns their paths.
+    pub(crate) fn write(&self, mesh: &mut Mesh) -> Result<Vec<PathBuf>, Error> {
+        let stage = |path: PathBuf, write: &dyn Fn(&mut Staged) -> io::Result<()>| {
+            let mut file = Staged::create(&path, self.record.is_some()).map_err(failure(&path))?;
+            write(&mut file).map_err(failure(&path))?;
+            Ok::<_, Error>((path, file))
+        };
+        let (mut staged, mut stale) = (Vec::new(), Vec::new());
+        for file in &self.meshes {
+            staged.push(stage(file.path.clone(), &|out| match file.format {
+                Format::Vtk => vtk::write(out, &mesh.tin, &title_facts(mesh), self.encoding),
+            })?);
+            match mesh.crs.as_ref().filter(|crs| crs.code.is_none()) {
+                Some(crs) => staged.push(stage(file.sidecar(), &|out| writeln!(out, "{}", crs.wkt))?),
+                None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
+            }
+        }
+        if let Some(path) = &self.record {
+            let digests = staged.iter().filter_map(|(path, file)| {
+                Some(WrittenFile { file: path.file_name()?.to_string_lossy().into(), sha256: file.sha256()? })
+            });
+            mesh.record.outputs = digests.collect();
+            staged.push(stage(path.clone(), &|out| writeln!(out, "{}", serde_json::to_string_pretty(&mesh.record)?))?);
+        }
+        let commit = |(path, file): (PathBuf, Staged)| file.commit().map_err(failure(&path)).map(|()| path);
+        let written = staged.into_iter().map(commit).collect::<Result<_, _>>()?;
+        // The sidecar of an earlier mesh would give the new one the wrong CRS.
+        stale.iter().try_for_each(|sidecar| fs::remove_file(sidecar).map_err(failure(sidecar)))?;
+        Ok(written)
+    }
+}
+
+/// What a reader needs to compare the mesh with its DEM.
+fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
+    let record = &mesh.record;
+    // `Debug` turns to an exponent where `Display` would overrun the title's 256 characters.
+    let short = |number: f64| format!("{number:?}").trim_end_matches(".0").to_owned();
+    let facts = [
+        ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
+        ("tolerance_m", record.tolerance_m.map(short)),
+        ("stride", record.stride.map(|stride| stride.to_string())),
+        ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),
+    ];
+    facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+}
+
+fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::Write { path: path.into(), cause }
+}
+
+fn refusal(path: &Path, cause: &str) -> Error {
+    failure(path)(io::Error::other(cause))
+}
