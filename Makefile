@@ -3,6 +3,9 @@
 STAND_IN := target/kartverket_stand_in.tif
 BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 
+# gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
+CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
+
 .PHONY: demo build install test golden bench stand-in lint gdal
 
 demo: build
@@ -10,26 +13,26 @@ demo: build
 	target/release/rasputin verify demo.vtk --dem tests/fixtures/copernicus_san_gabriel.tif
 
 build: gdal
-	cargo build --release --locked --package rasputin-cli
+	cargo build --release $(CARGO_FLAGS) --package rasputin-cli
 
 install: gdal
-	cargo install --locked --path crates/cli
+	cargo install $(CARGO_FLAGS) --path crates/cli
 
 test: gdal
-	cargo test --workspace --locked
+	cargo test --workspace $(CARGO_FLAGS)
 
 golden: gdal
-	RASPUTIN_RECORD_GOLDEN=1 cargo test --workspace --locked --test golden
+	RASPUTIN_RECORD_GOLDEN=1 cargo test --workspace $(CARGO_FLAGS) --test golden
 
 bench: build stand-in .venv/bench/installed
 	.venv/bench/bin/python benches/compare.py $(BENCH)
 
 stand-in: gdal
-	cargo run --locked --package rasputin-fixtures --example stand_in $(STAND_IN)
+	cargo run $(CARGO_FLAGS) --example stand_in $(STAND_IN)
 
 lint: gdal .venv/lint/installed
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --workspace --all-targets $(CARGO_FLAGS) -- -D warnings
 	.venv/lint/bin/ruff check
 	.venv/lint/bin/ruff format --check
 	.venv/lint/bin/mypy

@@ -3,6 +3,7 @@
 mod info;
 mod mesh;
 mod report;
+mod verify;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ struct Cli {
 enum Command {
     Mesh(Box<mesh::Args>),
     Info(info::Args),
+    Verify(verify::Args),
 }
 
 fn main() -> ExitCode {
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Mesh(args) => mesh::run(*args),
         Command::Info(args) => info::run(args),
+        Command::Verify(args) => verify::run(args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -68,12 +68,21 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum RegistrationFlag {
+pub enum RegistrationFlag {
     Surveyed,
     Cell,
 }
 
-fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
+impl From<RegistrationFlag> for Registration {
+    fn from(flag: RegistrationFlag) -> Self {
+        match flag {
+            RegistrationFlag::Surveyed => Self::Surveyed,
+            RegistrationFlag::Cell => Self::Cell,
+        }
+    }
+}
+
+pub fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
     Ok(MinAngle::new(text.parse()?)?)
 }
 
@@ -87,10 +96,7 @@ impl Args {
     fn settings(&self) -> Settings {
         Settings {
             dem: self.dem.clone(),
-            registration: match self.registration {
-                RegistrationFlag::Surveyed => Registration::Surveyed,
-                RegistrationFlag::Cell => Registration::Cell,
-            },
+            registration: self.registration.into(),
             size: Size::Stride(self.stride),
             min_angle: self.min_angle.unwrap_or_default(),
             out_crs: self.out_crs.clone(),

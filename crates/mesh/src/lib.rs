@@ -4,6 +4,8 @@ mod angles;
 mod encoder;
 mod tin;
 pub mod vtk;
+mod vtk_reader;
 
 pub use angles::{Angles, Sliver};
 pub use tin::Tin;
+pub use vtk_reader::VtkFile;

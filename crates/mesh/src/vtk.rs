@@ -7,7 +7,7 @@ use crate::encoder::write_array;
 
 /// The first line, and the words that open the title on the second.
 const SIGNATURE: &str = "# vtk DataFile Version 4.2\nrasputin mesh";
-const TRIANGLE_CELL: u32 = 5;
+pub(crate) const TRIANGLE_CELL: u32 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {

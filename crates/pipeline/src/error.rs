@@ -13,6 +13,8 @@ pub enum Error {
     Mesh { dem: PathBuf, cause: Unmeshable },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error("cannot verify {}: {cause}", mesh.display())]
+    Verify { mesh: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
 }
 
 /// What keeps a DEM from becoming a mesh.

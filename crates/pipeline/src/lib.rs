@@ -20,6 +20,7 @@ mod record;
 mod settings;
 mod staging;
 mod stride;
+mod verification;
 
 pub use error::{Error, Unmeshable};
 pub use meshing::{Mesh, mesh, run};
@@ -28,5 +29,7 @@ pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
 pub use rasputin_pog::{Dem, Registration};
 pub use rasputin_raster::{Crs, Placement};
+pub use rasputin_verify::{Fault, Report};
 pub use record::{Record, ThinTriangle, WrittenFile};
 pub use settings::{InvalidSetting, MinAngle, Settings, Size};
+pub use verification::Verification;

@@ -129,7 +129,7 @@ fn place(tin: &mut Tin, placement: &Placement, crs: Option<&Crs>) -> Result<(), 
     Ok(())
 }
 
-fn metres_per_height_unit(crs: Option<&Crs>) -> f64 {
+pub(crate) fn metres_per_height_unit(crs: Option<&Crs>) -> f64 {
     crs.filter(|crs| crs.kind != CrsKind::Geographic).map_or(1.0, |crs| crs.unit)
 }
 

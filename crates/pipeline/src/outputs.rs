@@ -42,12 +42,16 @@ impl MeshFile {
         Self { path: name.into(), format: Format::Vtk, implied: true }
     }
 
-    /// Holds a CRS that has no code.
     fn sidecar(&self) -> PathBuf {
-        let mut name = self.path.clone().into_os_string();
-        name.push(".prj");
-        name.into()
+        sidecar_of(&self.path)
     }
+}
+
+/// The file beside a mesh that holds a CRS with no code.
+pub(crate) fn sidecar_of(mesh: &Path) -> PathBuf {
+    let mut name = mesh.as_os_str().to_owned();
+    name.push(".prj");
+    name.into()
 }
 
 #[derive(Clone, Debug, Default)]

@@ -58,6 +58,11 @@ impl Crs {
         Ok(Self { name, code, wkt: definition.to_wkt()?, kind, unit })
     }
 
+    /// Unlike parsing, this never takes the text for the name of a file.
+    pub fn from_wkt(wkt: &str) -> Result<Self, CrsError> {
+        Self::new(SpatialRef::from_wkt(wkt)?)
+    }
+
     /// Whether coordinates mean the same in both.
     pub fn is_same(&self, other: &Self) -> bool {
         self.wkt == other.wkt || (self.code.is_some() && self.code == other.code)

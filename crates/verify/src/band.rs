@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rasputin_raster::{HeightSource, Heights, Window};
+use rasputin_raster::{Block, Geometry, HeightSource, Shape, Window, bilinear};
 
 use crate::Error;
 use crate::facet::Facet;
@@ -41,7 +41,7 @@ pub struct Band<'a> {
     /// The rows of nodes that this band answers for. The arrays also hold a row on either side.
     rows: Range<usize>,
     window: Window,
-    heights: Heights,
+    block: Block,
     written: Vec<Point>,
     /// Mesh minus DEM, or NaN where that was not measured.
     errors: Vec<f64>,
@@ -56,33 +56,28 @@ impl<'a> Band<'a> {
         let mut written: Vec<_> = held.flat_map(|row| (0..cols).map(move |col| [col as f64, row as f64])).collect();
         subject.placement.to_written(&mut written)?;
         let (errors, marks) = (vec![f64::NAN; written.len()], vec![Marks::default(); written.len()]);
-        let heights = dem.read(window)?;
-        Ok(Self { subject, rows, window, heights, written, errors, marks, findings: Findings::default() })
+        let block = Block { shape: Shape { rows: window.rows, cols }, heights: dem.read(window)? };
+        Ok(Self { subject, rows, window, block, written, errors, marks, findings: Findings::default() })
     }
 
     pub fn add_vertex(&mut self, vertex: u32) {
         let [col, row] = self.subject.on_lattice(vertex);
         let height = self.subject.tin.points[vertex as usize][2];
-        let (expected, rounding) = if col.fract() == 0.0 && row.fract() == 0.0 {
+        let is_node = col.fract() == 0.0 && row.fract() == 0.0;
+        if is_node {
             let node = self.index(row as usize, col as usize);
             self.marks[node].is_vertex = true;
-            // Heights written in feet come back to metres within a few ulps.
-            (self.heights.get(node), 4.0 * f64::EPSILON * height.abs())
-        } else {
-            (self.sample([col, row]), OFF_NODE_ROUNDING)
-        };
-        if expected.is_nan() {
-            self.findings.note(Fault::VertexWithoutHeight, self.subject.written(vertex));
-        } else if (height - expected).abs() > rounding {
-            self.findings.note_amount(Fault::WrongHeight, self.subject.written(vertex), (height - expected).abs());
         }
-    }
-
-    fn sample(&self, [col, row]: Point) -> f64 {
-        let (north, west) = ((row as usize).min(self.subject.shape.rows - 2), (col as usize).min(self.window.cols - 2));
-        let [nw, ne, sw, se] = self.cell_corners(north, west);
-        let (tx, ty) = (col - west as f64, row - north as f64);
-        (1.0 - ty) * ((1.0 - tx) * nw + tx * ne) + ty * ((1.0 - tx) * sw + tx * se)
+        // Heights written in feet come back to metres within a few ulps.
+        let rounding = if is_node { 4.0 * f64::EPSILON * height.abs() } else { OFF_NODE_ROUNDING };
+        let lattice = Geometry::new(self.block.shape, [0.0, -(self.window.row as f64)], [1.0; 2]);
+        match bilinear(&lattice, &self.block, [col, -row]).map(|expected| (height - expected).abs()) {
+            None => self.findings.note(Fault::VertexWithoutHeight, self.subject.written(vertex)),
+            Some(off) if off > rounding => {
+                self.findings.note_amount(Fault::WrongHeight, self.subject.written(vertex), off)
+            }
+            Some(_) => {}
+        }
     }
 
     /// The outline may neither cross a valid cell nor have one on its outer side.
@@ -155,7 +150,7 @@ impl<'a> Band<'a> {
     }
 
     fn measure(&mut self, node: usize, facet: &Facet) {
-        let error = facet.height_at(self.written[node]) - self.heights.get(node);
+        let error = facet.height_at(self.written[node]) - self.block.heights.get(node);
         if self.errors[node].is_nan() || error.abs() > self.errors[node].abs() {
             self.errors[node] = error;
         }
@@ -178,7 +173,7 @@ impl<'a> Band<'a> {
             if marks.is_over_tolerance {
                 tally.findings.note_amount(Fault::OverTolerance, self.written[node], error.abs());
             }
-            if marks.is_covered && self.heights.get(node).is_nan() {
+            if marks.is_covered && self.block.heights.get(node).is_nan() {
                 tally.findings.note(Fault::NoDataCovered, self.written[node]);
             }
         }
@@ -205,12 +200,9 @@ impl<'a> Band<'a> {
         self.rows.start..self.rows.end.min(self.subject.shape.rows - 1)
     }
 
-    fn cell_corners(&self, row: usize, col: usize) -> [f64; 4] {
-        [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(down, right)| self.heights.get(self.index(row + down, col + right)))
-    }
-
     fn valid_corners(&self, row: usize, col: usize) -> usize {
-        self.cell_corners(row, col).iter().filter(|height| !height.is_nan()).count()
+        let corners = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(down, right)| self.index(row + down, col + right));
+        corners.into_iter().filter(|&node| !self.block.heights.get(node).is_nan()).count()
     }
 }
 

@@ -41,6 +41,10 @@ pub enum Error {
     NotFinite(usize),
     #[error("triangle {0} names a point that the mesh lacks")]
     MissingPoint(usize),
+    #[error("a tolerance of {0} m makes no sense")]
+    Tolerance(f64),
+    #[error("no vertex lies on the DEM, so it is the wrong DEM or the mesh names the wrong CRS")]
+    Elsewhere,
     #[error("the DEM has fewer than 2 rows or columns")]
     NoCell,
     #[error(transparent)]

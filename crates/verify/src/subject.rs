@@ -30,6 +30,9 @@ impl<'a> Subject<'a> {
         if shape.rows < 2 || shape.cols < 2 {
             return Err(Error::NoCell);
         }
+        if let Some(metres) = claims.tolerance.filter(|metres| !(0.0..f64::INFINITY).contains(metres)) {
+            return Err(Error::Tolerance(metres));
+        }
         if tin.triangles.is_empty() {
             return Err(Error::Empty);
         }
@@ -47,7 +50,9 @@ impl<'a> Subject<'a> {
         let [col, row] = [shape.cols / 2, shape.rows / 2].map(|middle| middle as f64);
         let mut probe = [[col - 1.0, row - 1.0], [col, row - 1.0], [col, row]];
         placement.to_written(&mut probe)?;
-        Ok(Self { tin, shape, placement, claims, lattice, handedness: turn(probe).signum() })
+        let subject = Self { tin, shape, placement, claims, lattice, handedness: turn(probe).signum() };
+        let meets_dem = (0..tin.points.len() as u32).any(|vertex| subject.is_on_dem(vertex));
+        meets_dem.then_some(subject).ok_or(Error::Elsewhere)
     }
 
     pub fn written(&self, vertex: u32) -> Point {

@@ -1,0 +1,125 @@
+//! Measures a mesh file against its DEM: finds how the two relate, and hands them to the verifier.
+
+use std::error::Error as StdError;
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::path::PathBuf;
+
+use rasputin_mesh::VtkFile;
+use rasputin_pog::{Dem, Registration};
+use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, Placement};
+use rasputin_verify::{Claims, PlacementError, Report};
+
+use crate::meshing::metres_per_height_unit;
+use crate::outputs::sidecar_of;
+use crate::{Error, MinAngle};
+
+type Cause = Box<dyn StdError + Send + Sync>;
+
+/// What to measure. Whatever is `None` is taken from the mesh's title line.
+#[derive(Clone, Debug)]
+pub struct Verification {
+    pub mesh: PathBuf,
+    pub dem: PathBuf,
+    pub tolerance_m: Option<f64>,
+    pub registration: Option<Registration>,
+    pub min_angle: MinAngle,
+}
+
+impl Verification {
+    /// A broken promise is no error: the report lists it.
+    pub fn run(&self) -> Result<Report, Error> {
+        self.measure().map_err(|cause| Error::Verify { mesh: self.mesh.clone(), cause })
+    }
+
+    fn measure(&self) -> Result<Report, Cause> {
+        let VtkFile { mut tin, facts } = VtkFile::read(BufReader::new(File::open(&self.mesh)?))?;
+        let titled = |key: &str| facts.get(key).map(String::as_str);
+        let tolerance = match (self.tolerance_m, titled("tolerance_m")) {
+            (None, Some(text)) => Some(text.parse().map_err(|_| format!("its title has tolerance_m={text}"))?),
+            (given, _) => given,
+        };
+        let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
+        let dem = Dem::open(&self.dem, self.registration.or(titled_registration).unwrap_or_default())?;
+        let own_crs = self.own_crs(titled("crs"))?;
+        let crs = own_crs.as_ref().or(dem.crs());
+
+        let unit = metres_per_height_unit(crs);
+        tin.points.iter_mut().for_each(|point| point[2] *= unit);
+        let claims = Claims { tolerance, min_angle: self.min_angle.degrees() };
+        Ok(rasputin_verify::verify(&tin, &dem.file, &MapPlacement::new(&dem, crs)?, claims)?)
+    }
+
+    fn own_crs(&self, code: Option<&str>) -> Result<Option<Crs>, String> {
+        if let Some(code) = code {
+            // GDAL would also take a path or an address here, and a mesh file must not make us open one.
+            let is_code = code.split(':').count() == 2 && code.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
+            let crs = is_code.then(|| code.parse().ok()).flatten();
+            return crs.map(Some).ok_or_else(|| format!("its title has crs={code}, which is no known CRS"));
+        }
+        let sidecar = sidecar_of(&self.mesh);
+        match fs::read_to_string(&sidecar) {
+            Ok(wkt) => Crs::from_wkt(&wkt).map(Some).map_err(|_| format!("{} holds no CRS as WKT", sidecar.display())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(format!("cannot read {}: {error}", sidecar.display())),
+        }
+    }
+}
+
+/// The way between a DEM's lattice and a map, as the verifier asks for it.
+struct MapPlacement {
+    placement: Placement,
+    geometry: Geometry,
+    /// The columns in a full turn of longitude, if the DEM is in angles.
+    columns_per_turn: Option<f64>,
+    /// Set if the map is in angles.
+    globe: Option<Globe>,
+}
+
+struct Globe {
+    degrees_per_unit: f64,
+    polar_over_equatorial: f64,
+}
+
+impl MapPlacement {
+    fn new(dem: &Dem, map: Option<&Crs>) -> Result<Self, CrsError> {
+        let is_geographic = |crs: &&Crs| crs.kind == CrsKind::Geographic;
+        let globe = |crs: &Crs| {
+            let [equatorial, polar] = crs.radii()?;
+            Ok::<_, CrsError>(Globe { degrees_per_unit: crs.unit, polar_over_equatorial: polar / equatorial })
+        };
+        Ok(Self {
+            placement: Placement::new(dem.geometry, dem.crs(), map),
+            geometry: dem.geometry,
+            columns_per_turn: dem.crs().filter(is_geographic).map(|crs| 360.0 / crs.unit / dem.geometry.spacing[0]),
+            globe: map.filter(is_geographic).map(globe).transpose()?,
+        })
+    }
+}
+
+impl rasputin_verify::Placement for MapPlacement {
+    fn to_written(&self, points: &mut [[f64; 2]]) -> Result<(), PlacementError> {
+        self.placement.to_map(points).map_err(|error| PlacementError(error.to_string()))
+    }
+
+    fn to_lattice(&self, points: &mut [[f64; 2]]) -> Result<(), PlacementError> {
+        self.placement.to_lattice(points).map_err(|error| PlacementError(error.to_string()))?;
+        // A projection gives back longitudes within 180° of Greenwich, wherever the DEM counts them.
+        if let Some(turn) = self.columns_per_turn.filter(|_| self.placement.reprojects()) {
+            let middle = self.geometry.last()[0] / 2.0;
+            points.iter_mut().for_each(|[col, _]| *col -= turn * ((*col - middle) / turn).round());
+        }
+        Ok(())
+    }
+
+    fn is_affine(&self) -> bool {
+        !self.placement.reprojects()
+    }
+
+    fn ground_aspect(&self, latitude: f64) -> Option<f64> {
+        let globe = self.globe.as_ref()?;
+        let (sin, cos) = (latitude * globe.degrees_per_unit).to_radians().sin_cos();
+        // The radius of the parallel over that of the meridian's curvature.
+        Some(cos * (sin * sin + (cos / globe.polar_over_equatorial).powi(2)))
+    }
+}
