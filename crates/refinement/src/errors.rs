@@ -1,0 +1,72 @@
+//! How far the finished mesh is from the DEM.
+
+use rasputin_raster::ReadError;
+use rayon::prelude::*;
+
+use crate::mesh::{Layout, Link, Role, Triangle, Vertex};
+use crate::scan::{Facet, ON_EDGE, for_each_node};
+use crate::terrain::Nearby;
+use crate::worker::Job;
+
+/// Mesh less DEM, over the nodes that the mesh covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Errors {
+    /// On a projected grid, this includes the most that the projection can add.
+    pub max: f64,
+    pub mean: f64,
+    pub rms: f64,
+}
+
+#[derive(Default)]
+struct Sums {
+    nodes: f64,
+    errors: f64,
+    squares: f64,
+    max: f64,
+}
+
+pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
+    let parts: Vec<Sums> = (layout.triangles.par_chunks(64))
+        .map(|chunks| {
+            let (mut sums, mut nearby) = (Sums::default(), Nearby::new(job.terrain));
+            let triangles = chunks.iter().flat_map(|chunk| chunk.slots()).map(Triangle);
+            triangles
+                .filter(|&triangle| !job.mesh.is_vacant(triangle))
+                .for_each(|triangle| add(job, triangle, &mut nearby, &mut sums));
+            sums
+        })
+        .collect();
+    job.terrain.check()?;
+    let vertices = layout.vertices.par_iter().flat_map_iter(|chunk| chunk.slots());
+    let vertices = vertices.filter(|&slot| job.mesh.role(Vertex(slot)) != Role::Vacant).count();
+    // Summed in order, so that the last digit does not depend on the threads.
+    let total = |of: fn(&Sums) -> f64| parts.iter().map(of).sum::<f64>();
+    let nodes = total(|sums| sums.nodes) + vertices as f64;
+    Ok(Errors {
+        max: parts.iter().map(|sums| sums.max).fold(0.0, f64::max),
+        mean: total(|sums| sums.errors) / nodes,
+        rms: (total(|sums| sums.squares) / nodes).sqrt(),
+    })
+}
+
+fn add(job: &Job, triangle: Triangle, nearby: &mut Nearby, sums: &mut Sums) {
+    let facet = Facet { fringe: ON_EDGE, ..Facet::new(&job.mesh.points(triangle), job.ground) };
+    // A node on an inner edge is met from both sides.
+    let shared_within = [0, 1, 2].map(|corner| match job.mesh.across(triangle.side(corner).next()) {
+        Link::OUTSIDE => f64::MIN,
+        _ => ON_EDGE * facet.sides[corner].reach(),
+    });
+    for_each_node(
+        &facet,
+        nearby,
+        |_| true,
+        |covered| {
+            let share = if (0..3).any(|corner| covered.weights[corner] <= shared_within[corner]) { 0.5 } else { 1.0 };
+            let error = covered.scaled_error / facet.double_area;
+            sums.nodes += share;
+            sums.errors += share * error;
+            sums.squares += share * error * error;
+            sums.max = sums.max.max(error.abs() + facet.allowance);
+        },
+    );
+}

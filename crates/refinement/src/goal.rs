@@ -1,0 +1,64 @@
+//! What the caller asks of the mesh.
+
+use std::str::FromStr;
+
+use pulp::Arch;
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// The largest vertical error, in the unit of the heights.
+    pub tolerance: f64,
+    /// 0 allows any angle.
+    pub min_angle_deg: f64,
+    pub effort: Effort,
+    /// What memory can hold. A job that needs more fails; the limit never changes a mesh.
+    pub max_triangles: usize,
+    pub measure_errors: bool,
+    pub instructions: Instructions,
+}
+
+impl Goal {
+    /// The default settings at this tolerance.
+    pub fn within(tolerance: f64) -> Self {
+        Self {
+            tolerance,
+            min_angle_deg: 10.0,
+            effort: Effort::default(),
+            max_triangles: usize::MAX,
+            measure_errors: false,
+            instructions: Instructions::default(),
+        }
+    }
+}
+
+/// Time against triangle count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// Insertion alone.
+    Fast,
+    /// Insertion, then removal of the vertices that later ones made needless.
+    #[default]
+    Balanced,
+}
+
+/// The vector instructions to scan with; by default the widest that the machine has. All give the same mesh.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Instructions(pub(crate) Arch);
+
+impl FromStr for Instructions {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let arch = match name {
+            "scalar" => Some(Arch::Scalar),
+            #[cfg(target_arch = "x86_64")]
+            "avx2" => pulp::x86::V3::try_new().map(Arch::V3),
+            #[cfg(target_arch = "x86_64")]
+            "avx512" => pulp::x86::V4::try_new().map(Arch::V4),
+            #[cfg(target_arch = "aarch64")]
+            "neon" => pulp::aarch64::Neon::try_new().map(Arch::Neon),
+            _ => None,
+        };
+        arch.map(Self).ok_or_else(|| format!("this machine has no instruction set named {name:?}"))
+    }
+}

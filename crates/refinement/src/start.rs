@@ -1,0 +1,104 @@
+//! The first mesh: the constrained Delaunay triangulation of the outline.
+
+use spade::handles::FixedDirectedEdgeHandle;
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
+use crate::RefineError;
+use crate::geometry::{Point, double_area};
+use crate::mesh::{Layout, Link, Role, Side, Supply, Triangle};
+use crate::outline::Outline;
+use crate::worker::{Job, Work};
+
+type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
+
+pub fn triangulate(job: &Job, outline: &Outline) -> Result<(Layout, Work), RefineError> {
+    let mesh = &job.mesh;
+    let degenerate =
+        |point: usize| RefineError::Degenerate { col: outline.points[point].x, row: outline.points[point].y };
+    let positions = outline.points.iter().map(|point| Point2::new(point.x, point.y)).collect();
+    let mut conflict = None;
+    let cdt = Cdt::try_bulk_load_cdt(positions, outline.segments.clone(), |[start, _]| conflict = Some(start));
+    let cdt = cdt.map_err(|_| degenerate(0))?;
+    if let Some(point) = conflict {
+        return Err(degenerate(point));
+    }
+
+    let mut supply = Supply::default();
+    let mut vertices = Vec::with_capacity(outline.points.len());
+    for &point in &outline.points {
+        vertices.push(supply.vertex(mesh)?);
+        mesh.place(vertices[vertices.len() - 1], point, Role::Pinned);
+    }
+    let inside = faces_inside(&cdt);
+    let mut triangles = Vec::new();
+    let mut sides: Vec<Option<Side>> = vec![None; cdt.num_directed_edges()];
+    for face in cdt.inner_faces().filter(|face| inside[face.index()]) {
+        let triangle = supply.triangle(mesh)?;
+        let edges = face.adjacent_edges();
+        mesh.set_corners(triangle, edges.map(|edge| vertices[edge.from().index()]));
+        for (index, edge) in edges.into_iter().enumerate() {
+            let side = triangle.side(index);
+            mesh.join(side, sides[edge.rev().index()].map_or(Link::OUTSIDE, Side::link));
+            sides[edge.index()] = Some(side);
+        }
+        triangles.push(triangle);
+    }
+    flip_to_metric(job, &triangles);
+
+    let mut work = Work::default();
+    triangles.into_iter().for_each(|triangle| work.defer(mesh, triangle));
+    Ok((supply.layout, work))
+}
+
+/// Whether each face is an odd number of outline crossings away from the outer one.
+fn faces_inside(cdt: &Cdt) -> Vec<bool> {
+    let mut inside = vec![None; cdt.num_all_faces()];
+    let mut entries: Vec<(FixedDirectedEdgeHandle, bool)> =
+        cdt.convex_hull().map(|edge| (edge.rev().fix(), false)).collect();
+    while let Some((edge, from_inside)) = entries.pop() {
+        let edge = cdt.directed_edge(edge);
+        if !edge.face().is_outer() && inside[edge.face().index()].is_none() {
+            let is_inside = from_inside != edge.is_constraint_edge();
+            inside[edge.face().index()] = Some(is_inside);
+            entries.extend([edge.next(), edge.prev()].map(|exit| (exit.rev().fix(), is_inside)));
+        }
+    }
+    inside.into_iter().map(|face| face == Some(true)).collect()
+}
+
+/// Spade knows only square cells. Flips edges until they are Delaunay on the ground.
+fn flip_to_metric(job: &Job, triangles: &[Triangle]) {
+    let mesh = &job.mesh;
+    let mut suspects: Vec<Side> = triangles.iter().flat_map(|triangle| [0, 1, 2].map(|i| triangle.side(i))).collect();
+    // Under a metric that varies, a ring of near ties could flip for ever.
+    let mut flips_left = 64 * suspects.len();
+    while let Some(ab) = suspects.pop()
+        && flips_left > 0
+    {
+        //     c               c
+        //   /   \           / | \
+        //  a --- b   ->    a  |  b
+        //   \   /           \ | /
+        //     d               d
+        let Some(ba) = mesh.across(ab).open_side() else { continue };
+        let [a, b, c, d] = [ab, ba, ab.previous(), ba.previous()].map(|side| mesh.corner(side));
+        let mean = |of: fn(Point) -> f64| ((of(a.at) + of(b.at)) + (of(c.at) + of(d.at))) / 4.0;
+        let metric = job.ground.metric_at(Point { x: mean(|p| p.x), y: mean(|p| p.y), z: 0.0 });
+        let rounding = 1e-13 * metric.square(a.at - b.at) * metric.square(c.at - d.at);
+        if metric.in_circle(a.at - d.at, b.at - d.at, c.at - d.at) <= rounding
+            || double_area(a.at, d.at, c.at).min(double_area(b.at, c.at, d.at)) <= 0.0
+        {
+            continue;
+        }
+        let [bc, ca, ad, db] = [ab.next(), ab.previous(), ba.next(), ba.previous()].map(|side| mesh.across(side));
+        let (left, right) = (ab.triangle(), ba.triangle());
+        mesh.set_corners(left, [c.vertex, a.vertex, d.vertex]);
+        mesh.set_corners(right, [d.vertex, b.vertex, c.vertex]);
+        mesh.join(left.side(2), right.side(2).link());
+        for (side, across) in [(left.side(0), ca), (left.side(1), ad), (right.side(0), db), (right.side(1), bc)] {
+            mesh.join(side, across);
+            suspects.push(side);
+        }
+        flips_left -= 1;
+    }
+}

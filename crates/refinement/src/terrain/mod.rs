@@ -1,0 +1,184 @@
+//! The DEM as tiles: a summary of each that stays in memory, and a bounded cache of their heights.
+
+mod tile;
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rasputin_raster::{HeightSource, ReadError, Shape, Window};
+use rayon::prelude::*;
+
+use crate::geometry::Node;
+pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID};
+
+const CACHE_BYTES: usize = 160 << 20;
+/// The rows that the schedule has open at once; the cache grows to hold them on a very wide grid.
+const OPEN_ROWS: usize = 2560;
+const SAMPLE_BYTES: usize = 64 << 20;
+
+/// A column and a row of the grid of tiles.
+pub type TileIndex = (usize, usize);
+
+pub struct Terrain<'a> {
+    source: &'a dyn HeightSource,
+    pub shape: Shape,
+    pub tiles: Shape,
+    /// The tiles that are read together, because the source decodes them together.
+    batch: Shape,
+    /// A tile's summary and its sample rows.
+    surveyed: Vec<OnceLock<(Summary, Arc<Tile>)>>,
+    pub sample_step: usize,
+    /// The most that any single is off its exact height.
+    pub rounding: f64,
+    batches: Vec<Mutex<Vec<Arc<Tile>>>>,
+    /// Cached batches, oldest first, and the sum of their bytes.
+    cached: Mutex<(VecDeque<(usize, usize)>, usize)>,
+    failure: OnceLock<ReadError>,
+}
+
+impl<'a> Terrain<'a> {
+    /// Reads the whole source once.
+    pub fn survey(source: &'a dyn HeightSource, progress: &(dyn Fn(f64) + Sync)) -> Result<Self, ReadError> {
+        let in_tiles = |shape: Shape| Shape { rows: shape.rows.div_ceil(TILE), cols: shape.cols.div_ceil(TILE) };
+        let shape = source.shape();
+        let (tiles, batch) = (in_tiles(shape), in_tiles(source.read_unit()));
+        let batches = tiles.rows.div_ceil(batch.rows) * tiles.cols.div_ceil(batch.cols);
+        let mut terrain = Self {
+            source,
+            shape,
+            tiles,
+            batch,
+            surveyed: (0..tiles.rows * tiles.cols).map(|_| OnceLock::new()).collect(),
+            sample_step: (4 * shape.rows * shape.cols / SAMPLE_BYTES).next_power_of_two().clamp(16, TILE),
+            rounding: 0.0,
+            batches: (0..batches).map(|_| Mutex::default()).collect(),
+            cached: Mutex::default(),
+            failure: OnceLock::new(),
+        };
+        let done = AtomicUsize::new(0);
+        // South to north, so that the cache ends up holding what refinement wants first.
+        (0..batches).rev().par_bridge().try_for_each(|batch| {
+            terrain.tile_of_batch(batch, 0)?;
+            progress(done.fetch_add(1, Relaxed) as f64 / batches as f64);
+            Ok(())
+        })?;
+        terrain.rounding = terrain.summaries().map(|summary| summary.rounding).fold(0.0, f64::max);
+        Ok(terrain)
+    }
+
+    fn summaries(&self) -> impl Iterator<Item = &Summary> {
+        self.surveyed.iter().map(|tile| &tile.wait().0)
+    }
+
+    pub fn valid_nodes(&self) -> usize {
+        self.summaries().map(|summary| summary.valid_nodes).sum()
+    }
+
+    pub fn summary(&self, (col, row): TileIndex) -> &Summary {
+        &self.surveyed[row * self.tiles.cols + col].wait().0
+    }
+
+    /// Every `sample_step`th row of a tile.
+    pub fn sample(&self, (col, row): TileIndex) -> &Arc<Tile> {
+        &self.surveyed[row * self.tiles.cols + col].wait().1
+    }
+
+    /// A failed read gives an empty tile, which keeps errors out of the hot loops; `check` then fails the job.
+    pub fn tile(&self, index @ (col, row): TileIndex) -> Arc<Tile> {
+        if self.summary(index).is_uniform() {
+            return self.sample(index).clone();
+        }
+        let batch = row / self.batch.rows * self.tiles.cols.div_ceil(self.batch.cols) + col / self.batch.cols;
+        let cols_in_batch = self.window_of(batch).cols.div_ceil(TILE);
+        self.tile_of_batch(batch, row % self.batch.rows * cols_in_batch + col % self.batch.cols).unwrap_or_else(
+            |error| {
+                self.failure.get_or_init(|| error);
+                Arc::new(Tile::uniform(VOID))
+            },
+        )
+    }
+
+    pub fn check(&self) -> Result<(), ReadError> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn window_of(&self, batch: usize) -> Window {
+        let per_row = self.tiles.cols.div_ceil(self.batch.cols);
+        let (rows, cols) = (self.batch.rows * TILE, self.batch.cols * TILE);
+        let (row, col) = (batch / per_row * rows, batch % per_row * cols);
+        Window { row, col, rows: rows.min(self.shape.rows - row), cols: cols.min(self.shape.cols - col) }
+    }
+
+    fn tile_of_batch(&self, batch: usize, position: usize) -> Result<Arc<Tile>, ReadError> {
+        self.check()?;
+        let mut tiles = lock(&self.batches[batch]);
+        if let Some(tile) = tiles.get(position) {
+            return Ok(tile.clone());
+        }
+        *tiles = self.read(self.window_of(batch))?;
+        let (tile, bytes) = (tiles[position].clone(), tiles.iter().map(|tile| tile.bytes()).sum());
+        drop(tiles);
+        self.admit(batch, bytes);
+        Ok(tile)
+    }
+
+    fn read(&self, window: Window) -> Result<Vec<Arc<Tile>>, ReadError> {
+        let heights = self.source.read(window)?;
+        let starts = |length: usize| (0..length).step_by(TILE);
+        let origins = starts(window.rows).flat_map(|row| starts(window.cols).map(move |col| (col, row)));
+        let tiles = origins.map(|(col, row)| {
+            let shape = Shape { rows: TILE.min(window.rows - row), cols: TILE.min(window.cols - col) };
+            let (tile, summary) = Tile::cut(&heights, window.cols, row * window.cols + col, shape);
+            let index = (window.row + row) / TILE * self.tiles.cols + (window.col + col) / TILE;
+            self.surveyed[index].get_or_init(|| (summary, Arc::new(tile.sample(self.sample_step))));
+            Arc::new(tile)
+        });
+        Ok(tiles.collect())
+    }
+
+    fn admit(&self, batch: usize, bytes: usize) {
+        let budget = CACHE_BYTES.max(4 * OPEN_ROWS * self.shape.cols).max(4 * bytes);
+        let (oldest_first, total) = &mut *lock(&self.cached);
+        oldest_first.push_back((batch, bytes));
+        *total += bytes;
+        while *total > budget
+            && let Some((oldest, bytes)) = oldest_first.pop_front()
+        {
+            lock(&self.batches[oldest]).clear();
+            *total -= bytes;
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panics while it holds a tile")
+}
+
+/// One thread's handles on the tiles that it used last, so that the hot loops take no lock.
+pub struct Nearby<'a> {
+    pub terrain: &'a Terrain<'a>,
+    slots: [Option<(TileIndex, Arc<Tile>)>; 16],
+}
+
+impl<'a> Nearby<'a> {
+    pub fn new(terrain: &'a Terrain<'a>) -> Self {
+        Self { terrain, slots: Default::default() }
+    }
+
+    #[inline(always)]
+    pub fn tile(&mut self, index @ (col, row): TileIndex) -> &Tile {
+        let slot = &mut self.slots[row % 4 * 4 + col % 4];
+        if slot.as_ref().is_some_and(|(held, _)| *held != index) {
+            *slot = None;
+        }
+        &slot.get_or_insert_with(|| (index, self.terrain.tile(index))).1
+    }
+
+    /// NaN for NoData.
+    #[inline]
+    pub fn height(&mut self, node: Node) -> f64 {
+        let (col, row) = (node.col as usize, node.row as usize);
+        self.tile((col / TILE, row / TILE)).height(col % TILE, row % TILE)
+    }
+}

@@ -1,0 +1,132 @@
+//! The work on one window of the mesh in one round.
+
+mod insert;
+mod queue;
+mod refine;
+mod remove;
+mod shape;
+
+use crate::geometry::{Node, Point};
+use crate::goal::{Effort, Goal};
+use crate::mesh::{Corner, Layout, Link, Mesh, Supply, Triangle, Vertex};
+use crate::scan::Scanner;
+use crate::terrain::Terrain;
+use crate::{Ground, RefineError};
+use queue::Queue;
+pub use queue::Ticket;
+use shape::ShapeRule;
+
+/// What all workers share.
+pub struct Job<'a> {
+    pub mesh: Mesh<'a>,
+    pub terrain: &'a Terrain<'a>,
+    pub ground: &'a Ground,
+    pub goal: &'a Goal,
+}
+
+/// What is left to do, each item with a node that says which window it belongs to.
+#[derive(Debug, Default)]
+pub struct Work {
+    /// Not yet known to keep the promises.
+    pub triangles: Vec<Ticket>,
+    /// Not yet tried for removal.
+    pub vertices: Vec<(Vertex, Node)>,
+}
+
+impl Work {
+    pub fn defer(&mut self, mesh: &Mesh, triangle: Triangle) {
+        mesh.set_waiting(triangle, true);
+        let node = node_before(mesh.corner(triangle.side(0)).at);
+        self.triangles.push(Ticket { triangle, stamp: mesh.stamp(triangle), node });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.triangles.is_empty() && self.vertices.is_empty()
+    }
+}
+
+fn node_before(point: Point) -> Node {
+    Node { col: point.x as u32, row: point.y as u32 }
+}
+
+/// How far a round takes the mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    /// Splits triangles wider than this many cells, judging by the sample rows alone.
+    Sketch(f64),
+    /// Splits triangles wider than this many cells.
+    Coarse(f64),
+    Full,
+}
+
+/// The part of the plane that a worker owns; the east and south sides are not part of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub west: f64,
+    pub north: f64,
+    pub east: f64,
+    pub south: f64,
+}
+
+impl Region {
+    #[inline(always)]
+    fn holds(&self, point: Point) -> bool {
+        (point.x >= self.west) & (point.x < self.east) & (point.y >= self.north) & (point.y < self.south)
+    }
+}
+
+/// A change would touch a triangle that the worker does not own.
+struct Foreign;
+
+/// An edge of the polygon around the triangles that a change replaces.
+#[derive(Clone, Copy, Default)]
+struct RimEdge {
+    start: Corner,
+    outer: Link,
+}
+
+struct Worker<'a> {
+    mesh: Mesh<'a>,
+    ground: &'a Ground,
+    goal: &'a Goal,
+    region: Region,
+    depth: Depth,
+    scanner: Scanner<'a>,
+    shape: ShapeRule<'a>,
+    supply: Supply,
+    queue: Queue,
+    left: Work,
+    /// The triangles that the change in hand replaces, and the polygon around them in positive order.
+    hole: Vec<Triangle>,
+    rim: Vec<RimEdge>,
+    frontier: Vec<(Link, Corner)>,
+    filling: remove::Filling,
+}
+
+/// Does what can be done of `work` within `region`. Returns the rest, and the slots that it took.
+pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work, Layout), RefineError> {
+    let mut worker = Worker {
+        mesh: job.mesh,
+        ground: job.ground,
+        goal: job.goal,
+        region,
+        depth,
+        scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),
+        shape: ShapeRule::new(job),
+        supply: Supply::default(),
+        queue: Queue::new(),
+        left: Work { triangles: Vec::new(), vertices: work.vertices },
+        hole: Vec::new(),
+        rim: Vec::new(),
+        frontier: Vec::new(),
+        filling: remove::Filling::default(),
+    };
+    worker.refine(work.triangles)?;
+    match (job.goal.effort, depth) {
+        (Effort::Fast, _) => worker.left.vertices.clear(),
+        (Effort::Balanced, Depth::Full) => worker.thin(),
+        _ => {}
+    }
+    worker.left.triangles.retain(|ticket| job.mesh.stamp(ticket.triangle) == ticket.stamp);
+    Ok((worker.left, worker.supply.layout))
+}

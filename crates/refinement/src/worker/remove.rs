@@ -1,0 +1,129 @@
+//! Takes out each vertex that the promises hold without.
+
+use super::{Foreign, RimEdge, Worker};
+use crate::geometry::{Metric, Point, double_area};
+use crate::mesh::{Link, Role, Side, Vertex};
+
+/// The Delaunay triangles of a rim, as indices into it. Each is `[first, apex, last]`, and comes after the one
+/// across its edge from `last` to `first`.
+#[derive(Default)]
+pub struct Filling {
+    triangles: Vec<[usize; 3]>,
+    open: Vec<(usize, usize)>,
+}
+
+impl Worker<'_> {
+    pub(super) fn thin(&mut self) {
+        for (vertex, node) in std::mem::take(&mut self.left.vertices) {
+            if self.try_removal(vertex).is_err() {
+                self.left.vertices.push((vertex, node));
+            }
+        }
+    }
+
+    fn try_removal(&mut self, vertex: Vertex) -> Result<bool, Foreign> {
+        let point = self.mesh.point(vertex);
+        self.open_star(vertex)?;
+        let removable = self.plan_filling(point, self.ground.metric_at(point)) && self.filling_is_within_tolerance();
+        if removable {
+            self.apply_filling();
+            self.mesh.set_role(vertex, Role::Vacant);
+        }
+        Ok(removable)
+    }
+
+    /// Sets `hole` and `rim` to the triangles around a vertex. On the outline, the last edge passes through it.
+    #[inline(always)]
+    fn open_star(&mut self, vertex: Vertex) -> Result<(), Foreign> {
+        let mesh = self.mesh;
+        self.hole.clear();
+        self.rim.clear();
+        let mut first = mesh.side_from(vertex);
+        if mesh.role(vertex) == Role::OnEdge {
+            while let Some(side) = mesh.across(first).open_side() {
+                first = side.next();
+            }
+        }
+        let (mut spoke, mut settled) = (first, true);
+        loop {
+            let start = mesh.corner(spoke.next());
+            settled &= self.region.holds(start.at) & !mesh.is_waiting(spoke.triangle());
+            self.hole.push(spoke.triangle());
+            self.rim.push(RimEdge { start, outer: mesh.across(spoke.next()) });
+            match mesh.across(spoke.previous()).open_side() {
+                Some(next) if next == first => break,
+                Some(next) => spoke = next,
+                None => {
+                    let start = mesh.corner(spoke.previous());
+                    settled &= self.region.holds(start.at);
+                    self.rim.push(RimEdge { start, outer: Link::OUTSIDE });
+                    break;
+                }
+            }
+        }
+        if settled { Ok(()) } else { Err(Foreign) }
+    }
+
+    /// Triangulates the rim. False as soon as a triangle is ill-shaped, or too far from the `removed` point.
+    #[inline(always)]
+    fn plan_filling(&mut self, removed: Point, metric: Metric) -> bool {
+        let Filling { triangles, open } = &mut self.filling;
+        triangles.clear();
+        open.clear();
+        open.push((0, self.rim.len() - 1));
+        while let Some((first, last)) = open.pop() {
+            let (a, c) = (self.rim[first].start.at, self.rim[last].start.at);
+            // The Delaunay apex sees the edge under the widest angle, which has the least cotangent.
+            let (mut apex, mut least) = (first, (1.0, 0.0));
+            for (index, edge) in self.rim[..last].iter().enumerate().skip(first + 1) {
+                let (to_a, to_c) = (a - edge.start.at, c - edge.start.at);
+                let (dot, cross) = (metric.dot(to_a, to_c), to_c.cross(to_a));
+                let is_wider = (cross > 0.0) & (dot * least.1 < least.0 * cross);
+                (apex, least) = std::hint::select_unpredictable(is_wider, (index, (dot, cross)), (apex, least));
+            }
+            if apex == first {
+                return false;
+            }
+            let b = self.rim[apex].start.at;
+            let weights = [double_area(removed, b, c), double_area(removed, c, a), double_area(removed, a, b)];
+            let error =
+                weights[0] * (a.z - removed.z) + weights[1] * (b.z - removed.z) + weights[2] * (c.z - removed.z);
+            let covers = (weights[0] >= 0.0) & (weights[1] >= 0.0) & (weights[2] >= 0.0);
+            if covers & (error.abs() > self.goal.tolerance * least.1) {
+                return false;
+            }
+            triangles.push([first, apex, last]);
+            // Most removals fail at the removed point itself, so the part that holds it goes first.
+            let parts = if weights[2] < 0.0 { [(apex, last), (first, apex)] } else { [(first, apex), (apex, last)] };
+            open.extend(parts.into_iter().filter(|(first, last)| last - first > 1));
+        }
+        triangles.iter().all(|triangle| self.shape.accepts(metric, &triangle.map(|index| self.rim[index].start.at)))
+    }
+
+    fn filling_is_within_tolerance(&mut self) -> bool {
+        let corners = |triangle: &[usize; 3]| triangle.map(|index| self.rim[index].start.at);
+        self.filling.triangles.iter().all(|triangle| self.scanner.worst_beyond_tolerance(&corners(triangle)).is_none())
+    }
+
+    fn apply_filling(&mut self) {
+        let mesh = self.mesh;
+        let (used, freed) = self.hole.split_at(self.filling.triangles.len());
+        let closing = self.rim[self.rim.len() - 1].outer;
+        // Last to first, each triangle is an ear: it takes two edges of the rim, and its third stands in for them.
+        let mut base: Option<Side> = None;
+        for (&[first, apex, last], &triangle) in self.filling.triangles.iter().zip(used).rev() {
+            let vertices = [first, apex, last].map(|index| self.rim[index].start.vertex);
+            mesh.set_corners(triangle, vertices);
+            mesh.join(triangle.side(0), self.rim[first].outer);
+            mesh.join(triangle.side(1), self.rim[apex].outer);
+            self.rim[first].outer = triangle.side(2).link();
+            (0..3).for_each(|corner| mesh.set_side_from(vertices[corner], triangle.side(corner)));
+            base = Some(triangle.side(2));
+        }
+        base.into_iter().for_each(|side| mesh.join(side, closing));
+        for &triangle in freed {
+            mesh.vacate(triangle);
+            self.supply.triangles.push(triangle);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Whether a triangle's shape is acceptable on the map.
+
+use crate::geometry::{Metric, Point, greater, lesser};
+use crate::ground::Ground;
+use crate::worker::Job;
+
+pub struct ShapeRule<'a> {
+    ground: &'a Ground,
+    least_sine: f64,
+    longest_edge: f64,
+}
+
+impl<'a> ShapeRule<'a> {
+    pub fn new(job: &Job<'a>) -> Self {
+        // `libm` gives the same last bit on every platform.
+        let least_sine = libm::sin(job.goal.min_angle_deg.to_radians());
+        // Below a few cells the lattice cannot do better.
+        Self { ground: job.ground, least_sine, longest_edge: job.ground.longest_edge().max(4.0) }
+    }
+
+    #[inline(always)]
+    pub fn accepts(&self, metric: Metric, &[a, b, c]: &[Point; 3]) -> bool {
+        let (ab, bc, ca) = (b - a, c - b, a - c);
+        let diameter = greater(greater(ab.reach(), bc.reach()), ca.reach());
+        let sine = if self.least_sine > 0.0 { self.least_sine + self.ground.angle_loss(diameter) } else { 0.0 };
+        let [p, q, r] = [metric.square(ab), metric.square(bc), metric.square(ca)];
+        let double_area = ab.cross(bc);
+        // The smallest angle faces the shortest side, and its sine is the double area over the other two.
+        (double_area * double_area * metric.determinant() * lesser(lesser(p, q), r) >= sine * sine * p * q * r)
+            & (diameter <= self.longest_edge)
+    }
+}
