@@ -4,6 +4,7 @@ mod info;
 mod mesh;
 mod report;
 mod verify;
+mod warnings;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -26,8 +27,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // GDAL's errors come back through its calls, and are reported once, below.
-    gdal::config::set_error_handler(|_, _, _| {});
+    warnings::print_each_once();
     let outcome = match Cli::parse().command {
         Command::Mesh(args) => mesh::run(*args),
         Command::Info(args) => info::run(args),

@@ -56,7 +56,7 @@ pub fn table<'a>(rows: impl IntoIterator<Item = (&'a str, Option<String>)>) -> S
 
 fn thin_triangles(record: &Record) -> Option<String> {
     let worst = record.thinnest.first()?;
-    // Nine digits place a triangle in degrees as well as in metres.
+    // Small numbers may be degrees, which need more decimals.
     let [x, y] = [worst.x, worst.y].map(|value| format!("{value:.*}", if value.abs() < 1000.0 { 6 } else { 2 }));
     Some(format!("{} under {}°, the thinnest at {x} {y}", count(record.thin_triangles), record.min_angle_asked_deg))
 }

@@ -27,7 +27,11 @@ pub enum Unmeshable {
     #[error("it is a POG of class {0}, and heights are a covariate")]
     NotHeights(String),
     #[error("its CRS is not in metres and its heights have no unit; declare one with gdal_edit.py -units")]
-    UnknownHeightUnit,
+    NoHeightUnit,
+    #[error("its values are in \"{0}\", not metres or feet; if that is wrong, correct it with gdal_edit.py -units")]
+    UnknownHeightUnit(String),
+    #[error("NoData leaves no cell with heights at its corners")]
+    NoValidCell,
     #[error("it has no CRS to convert from; leave out --out-crs")]
     NoCrs,
     #[error("it covers too much of the globe for a local projection; choose a CRS with --out-crs")]

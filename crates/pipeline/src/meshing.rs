@@ -87,13 +87,15 @@ fn build(
 }
 
 fn check_meshable(dem: &Dem) -> Result<(), Unmeshable> {
-    let Shape { rows, cols } = dem.geometry.shape;
+    let (Shape { rows, cols }, header) = (dem.geometry.shape, &dem.file.header);
     if rows < 2 || cols < 2 {
         Err(Unmeshable::TooSmall { rows, cols })
     } else if let Some(class) = dem.class().filter(|&class| class != "covariate") {
         Err(Unmeshable::NotHeights(class.into()))
-    } else if dem.file.header.unit.is_none() && metres_per_height_unit(dem.crs()) != 1.0 {
-        Err(Unmeshable::UnknownHeightUnit)
+    } else if let (Some(unit), None) = (&header.unit, header.metres_per_unit) {
+        Err(Unmeshable::UnknownHeightUnit(unit.clone()))
+    } else if header.unit.is_none() && metres_per_height_unit(dem.crs()) != 1.0 {
+        Err(Unmeshable::NoHeightUnit)
     } else {
         Ok(())
     }

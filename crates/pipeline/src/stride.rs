@@ -44,7 +44,7 @@ pub(crate) fn mesh(
         valid.map(|corners| corners.map(|node| node as u32))
     });
     if triangles.is_empty() {
-        return Err(Unmeshable::NoTriangleAtStride(stride));
+        return Err(if stride == 1 { Unmeshable::NoValidCell } else { Unmeshable::NoTriangleAtStride(stride) });
     }
 
     let mut used = vec![false; heights.len()];

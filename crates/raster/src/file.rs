@@ -28,6 +28,8 @@ pub struct Header {
     pub masked: bool,
     /// The declared unit of the heights.
     pub unit: Option<String>,
+    /// Metres in that unit; none if it is not a length that is known here.
+    pub metres_per_unit: Option<f64>,
     /// A height in metres is `stored * scale + offset`.
     pub scale: f64,
     pub offset: f64,
@@ -106,8 +108,10 @@ impl Header {
     fn of(dataset: &Dataset) -> Result<Self, String> {
         let band = height_band(dataset)?;
         let crs = dataset.spatial_ref().ok().map(Crs::new).transpose().map_err(|error| error.to_string())?;
-        let unit = Some(band.unit()).filter(|unit| !unit.is_empty());
-        let metres = unit.as_deref().map_or(Ok(1.0), metres_in)?;
+        let unit =
+            Some(band.unit()).filter(|unit| !["", "unknown", "unspecified"].contains(&unit.to_lowercase().as_str()));
+        let metres_per_unit = unit.as_deref().and_then(metres_in);
+        let metres = metres_per_unit.unwrap_or(1.0);
         let items = dataset.metadata_domain("").unwrap_or_default();
         let pairs = items.iter().filter_map(|item| item.split_once('='));
         let data_type = band.band_type();
@@ -122,6 +126,7 @@ impl Header {
             nodata: band.no_data_value().map(as_stored),
             masked: !mask.is_all_valid() && !mask.is_nodata(),
             unit,
+            metres_per_unit,
             scale: band.scale().unwrap_or(1.0) * metres,
             offset: band.offset().unwrap_or(0.0) * metres,
             block: Shape { rows, cols },
@@ -163,12 +168,12 @@ fn cell_centres(dataset: &Dataset) -> Result<Geometry, String> {
     Ok(Geometry::new(Shape { rows, cols }, [west + dx / 2.0, north - dy / 2.0], [dx, dy]))
 }
 
-fn metres_in(unit: &str) -> Result<f64, String> {
+fn metres_in(unit: &str) -> Option<f64> {
     match unit.to_lowercase().replace(['_', '-'], " ").as_str() {
-        "m" | "metre" | "metres" | "meter" | "meters" => Ok(1.0),
-        "ft" | "foot" | "feet" | "international foot" => Ok(0.3048),
-        "us ft" | "ftus" | "foot us" | "us survey foot" | "us survey feet" => Ok(1200.0 / 3937.0),
-        _ => Err(format!("its values are in \"{unit}\", not in metres or feet; correct that with gdal_edit.py -units")),
+        "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
+        "ft" | "foot" | "feet" | "international foot" => Some(0.3048),
+        "us ft" | "ftus" | "foot us" | "us survey foot" | "us survey feet" => Some(1200.0 / 3937.0),
+        _ => None,
     }
 }
 
