@@ -1,0 +1,52 @@
+//! Angles against known shapes, and VTK files as an independent reader sees them.
+
+use rasputin_mesh::vtk::{self, Encoding};
+use rasputin_mesh::{Angles, Tin};
+use vtkio::model::{Attribute, CellType, DataSet, Piece, Vtk};
+
+/// Separate right triangles, each with one of these angles, at each corner in turn.
+fn wedges(angles_deg: impl IntoIterator<Item = f64>) -> Tin {
+    let mut tin = Tin::default();
+    for (index, angle) in (0u32..).zip(angles_deg) {
+        let x = f64::from(index) * 6.0;
+        tin.points.extend([[x, 0.0, 0.1], [x + 3.0, 0.0, -1e-7], [x + 3.0, 3.0 * angle.to_radians().tan(), x / 7.0]]);
+        tin.triangles.push([0, 1, 2].map(|corner| 3 * index + (corner + index) % 3));
+    }
+    tin
+}
+
+#[test]
+fn thin_triangles_are_counted_and_the_worst_located() {
+    let mut angles = vec![10.0; 40_000];
+    angles[100..150].fill(9.0);
+    (angles[35_000], angles[20_000]) = (2.0, 87.0);
+    let mut tin = wedges(angles);
+    tin.triangles[7].swap(0, 1);
+    let found = Angles::measure(&tin, 10.0);
+    assert!((found.smallest_deg - 2.0).abs() < 1e-9);
+    assert_eq!((found.thin, found.thinnest.len(), found.turned_over), (52, 20, 1));
+    assert_eq!([found.thinnest[0].triangle, found.thinnest[1].triangle], [35_000, 20_000]);
+    assert_eq!(found.thinnest[0].centroid[0], 210_002.0);
+    assert_eq!(Angles::measure(&tin, 0.0).thin, 0);
+}
+
+#[test]
+fn vtkio_reads_back_every_number() {
+    let tin = wedges((0..40_000).map(|index| 1.0 + f64::from(index) / 1000.0));
+    for encoding in [Encoding::Binary, Encoding::Ascii] {
+        let mut bytes = Vec::new();
+        vtk::write(&mut bytes, &tin, &[("crs", "EPSG:25833".into())], encoding).unwrap();
+        assert!(vtk::is_ours(&bytes[..]));
+        let file = Vtk::parse_legacy_be(&bytes[..]).unwrap();
+        assert_eq!(file.title, "rasputin mesh crs=EPSG:25833");
+        let DataSet::UnstructuredGrid { mut pieces, .. } = file.data else { panic!("not an unstructured grid") };
+        let Piece::Inline(mut grid) = pieces.remove(0) else { panic!("not inline") };
+        assert!(grid.points.into_vec::<f64>().unwrap() == tin.points.as_flattened());
+        let cells: Vec<_> = tin.triangles.iter().flat_map(|&[a, b, c]| [3, a, b, c]).collect();
+        assert!(grid.cells.cell_verts.into_legacy() == (40_000, cells));
+        assert!(grid.cells.types == vec![CellType::Triangle; 40_000]);
+        let Attribute::DataArray(elevation) = grid.data.point.remove(0) else { panic!("not an array") };
+        assert_eq!(elevation.name, "elevation");
+        assert!(elevation.data.into_vec::<f64>().unwrap().into_iter().eq(tin.points.iter().map(|point| point[2])));
+    }
+}
