@@ -9,8 +9,8 @@ use gdal::Dataset;
 use gdal::errors::GdalError;
 use gdal::spatial_ref::SpatialRef;
 
-/// PROJ's confidence in a match that has the same definition under another name.
-const SAME_DEFINITION: i32 = 70;
+/// PROJ's confidence in a match of both name and definition. Weaker ones can differ in datum or axes.
+const SURE_MATCH: i32 = 90;
 
 /// GDAL's own message, without the wrapper's error codes.
 pub(crate) fn cause(error: GdalError) -> String {
@@ -44,11 +44,12 @@ pub(crate) fn drop_vertical_axis(crs: &mut SpatialRef) {
 pub(crate) fn registered_twin(crs: &SpatialRef) -> Option<SpatialRef> {
     let (mut count, mut confidences) = (0, null_mut());
     // SAFETY: both arrays hold `count` items, best first, and are ours to free. `from_c_obj` makes its own copy.
-    unsafe {
+    let (twin, confidence) = unsafe {
         let matches = gdal_sys::OSRFindMatches(crs.to_c_hsrs(), null_mut(), &mut count, &mut confidences);
-        let best = (count > 0 && *confidences >= SAME_DEFINITION).then(|| SpatialRef::from_c_obj(*matches));
+        let best = (count > 0).then(|| (SpatialRef::from_c_obj(*matches), *confidences));
         gdal_sys::OSRFreeSRSArray(matches);
         gdal_sys::VSIFree(confidences.cast());
-        best?.ok()
-    }
+        best?
+    };
+    twin.ok().filter(|twin| confidence >= SURE_MATCH || twin == crs)
 }
