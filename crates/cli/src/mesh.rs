@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rasputin::{Crs, Encoding, MeshFile, MinAngle, Outputs, Registration, Settings, Size};
+use rasputin::{
+    Crs, Effort, Encoding, Instructions, MeshFile, MinAngle, Outputs, Registration, Settings, Size, Tolerance,
+};
 
 use crate::report;
 
@@ -30,9 +32,15 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "surveyed", help_heading = "Input")]
     registration: RegistrationFlag,
 
-    /// Take every Nth row and column [default: at most 256 of either]
-    #[arg(long, value_name = "N", help_heading = "Size")]
+    /// The largest vertical error at any node, in metres
+    #[arg(long, value_name = "T", value_parser = tolerance, help_heading = "Size")]
+    tolerance: Option<Tolerance>,
+    /// Take every Nth row and column; the mode without --tolerance [default: at most 256 of either]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "effort"], help_heading = "Size")]
     stride: Option<NonZeroUsize>,
+    /// Time against triangle count
+    #[arg(long, value_enum, default_value = "balanced", requires = "tolerance", help_heading = "Size")]
+    effort: EffortFlag,
 
     /// The smallest angle of a triangle; 0 turns the rule off [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Shape")]
@@ -65,6 +73,14 @@ pub struct Args {
     /// Show no progress and no summary
     #[arg(long, help_heading = "Run")]
     quiet: bool,
+    #[arg(long, env = "RASPUTIN_INSTRUCTIONS", value_name = "RASPUTIN_INSTRUCTIONS", hide = true)]
+    instructions: Option<Instructions>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EffortFlag {
+    Fast,
+    Balanced,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -82,6 +98,10 @@ impl From<RegistrationFlag> for Registration {
     }
 }
 
+pub fn tolerance(text: &str) -> anyhow::Result<Tolerance> {
+    Ok(Tolerance::new(text.parse()?)?)
+}
+
 pub fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
     Ok(MinAngle::new(text.parse()?)?)
 }
@@ -97,9 +117,15 @@ impl Args {
         Settings {
             dem: self.dem.clone(),
             registration: self.registration.into(),
-            size: Size::Stride(self.stride),
+            size: self.tolerance.map_or(Size::Stride(self.stride), Size::Tolerance),
+            effort: match self.effort {
+                EffortFlag::Fast => Effort::Fast,
+                EffortFlag::Balanced => Effort::Balanced,
+            },
             min_angle: self.min_angle.unwrap_or_default(),
             out_crs: self.out_crs.clone(),
+            measure_errors: self.stats || self.record.is_some(),
+            instructions: self.instructions.unwrap_or_default(),
         }
     }
 

@@ -33,6 +33,7 @@ pub fn stats(mesh: &Mesh) -> String {
         ("vertices", Some(count(record.vertices))),
         ("crs", mesh.crs.as_ref().map(ToString::to_string)),
         ("tolerance", metres(record.tolerance_m)),
+        ("effort", record.effort.map(String::from)),
         ("stride", record.stride.map(count)),
         ("max error", metres(record.max_error_m)),
         ("mean error", metres(record.mean_error_m)),

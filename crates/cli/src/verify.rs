@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use rasputin::{MinAngle, Verification};
+use rasputin::{MinAngle, Tolerance, Verification};
 
-use crate::mesh::{RegistrationFlag, min_angle};
+use crate::mesh::{RegistrationFlag, min_angle, tolerance};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,8 +22,8 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     dem: PathBuf,
     /// The largest vertical error to accept, in metres [default: the one in the mesh's title line]
-    #[arg(long, value_name = "T", value_parser = metres)]
-    tolerance: Option<f64>,
+    #[arg(long, value_name = "T", value_parser = tolerance)]
+    tolerance: Option<Tolerance>,
     /// Count and locate the triangles with a smaller angle [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle)]
     min_angle: Option<MinAngle>,
@@ -32,15 +32,11 @@ pub struct Args {
     registration: Option<RegistrationFlag>,
 }
 
-fn metres(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|metres| (0.0..f64::INFINITY).contains(metres)).ok_or("it must be 0 or more metres")
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let verification = Verification {
         mesh: args.mesh,
         dem: args.dem,
-        tolerance_m: args.tolerance,
+        tolerance_m: args.tolerance.map(Tolerance::metres),
         registration: args.registration.map(Into::into),
         min_angle: args.min_angle.unwrap_or_default(),
     };

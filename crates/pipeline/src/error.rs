@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use rasputin_raster::{CrsError, ReadError};
+use rasputin_refinement::RefineError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -46,6 +47,19 @@ pub enum Unmeshable {
     NoTriangleAtStride(usize),
     #[error("the mesh would pass the {limit} triangles that memory can hold; raise {flag}")]
     TooManyTriangles { limit: usize, flag: &'static str },
+    #[error(transparent)]
+    Refine(RefineError),
+}
+
+impl From<RefineError> for Unmeshable {
+    fn from(error: RefineError) -> Self {
+        match error {
+            RefineError::Read(error) => Self::Read(error),
+            RefineError::NoValidCell => Self::NoValidCell,
+            RefineError::TooManyTriangles { limit } => Self::TooManyTriangles { limit, flag: "--tolerance" },
+            other => Self::Refine(other),
+        }
+    }
 }
 
 impl Unmeshable {

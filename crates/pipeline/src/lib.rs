@@ -3,12 +3,12 @@
 //! All work runs on the current rayon pool.
 //!
 //! ```no_run
-//! use rasputin::{Settings, Size};
+//! use rasputin::{Settings, Size, Tolerance};
 //!
-//! let settings = Settings::new("dem.tif", Size::Stride(None));
+//! let settings = Settings::new("dem.tif", Size::Tolerance(Tolerance::new(1.0)?));
 //! let mesh = rasputin::mesh(&settings, &|_share_done| {})?;
 //! println!("{} triangles", mesh.tin.triangles.len());
-//! # Ok::<(), rasputin::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod error;
@@ -20,6 +20,7 @@ mod record;
 mod settings;
 mod staging;
 mod stride;
+mod tolerance;
 mod verification;
 
 pub use error::{Error, Unmeshable};
@@ -29,7 +30,8 @@ pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
 pub use rasputin_pog::{Dem, Registration};
 pub use rasputin_raster::{Crs, Placement};
+pub use rasputin_refinement::{Effort, Instructions};
 pub use rasputin_verify::{Fault, Report};
 pub use record::{Record, ThinTriangle, WrittenFile};
-pub use settings::{InvalidSetting, MinAngle, Settings, Size};
+pub use settings::{InvalidSetting, MinAngle, Settings, Size, Tolerance};
 pub use verification::Verification;

@@ -8,7 +8,9 @@ use rasputin_pog::{Dem, Registration, Shift};
 use rasputin_raster::{Crs, CrsError, CrsKind, Placement, Shape};
 use rayon::prelude::*;
 
-use crate::{Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, map_crs, memory, stride};
+use crate::{
+    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, map_crs, memory, stride, tolerance,
+};
 
 /// A mesh on the map.
 #[derive(Clone, Debug)]
@@ -66,6 +68,19 @@ fn build(
             record.stride = Some(strided.stride);
             record.nodata_vertices_removed = strided.nodata_vertices;
             strided.tin
+        }
+        Size::Tolerance(tolerance) => {
+            let refined = tolerance::mesh(dem, &placement, tolerance, settings, progress)?;
+            phases.extend(refined.phases);
+            record.tolerance_m = Some(tolerance.metres());
+            record.effort = Some(match settings.effort {
+                Effort::Fast => "fast",
+                Effort::Balanced => "balanced",
+            });
+            record.max_error_m = refined.errors.as_ref().map(|errors| errors.max);
+            record.mean_error_m = refined.errors.as_ref().map(|errors| errors.mean);
+            record.rms_error_m = refined.errors.as_ref().map(|errors| errors.rms);
+            refined.tin
         }
     };
 

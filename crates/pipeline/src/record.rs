@@ -10,6 +10,7 @@ pub struct Record {
     /// The code of the mesh's CRS, or its WKT if it has none.
     pub crs: Option<String>,
     pub tolerance_m: Option<f64>,
+    pub effort: Option<&'static str>,
     pub stride: Option<usize>,
     /// Errors are over the valid nodes under the mesh, and are measured only on request, with a tolerance.
     pub max_error_m: Option<f64>,

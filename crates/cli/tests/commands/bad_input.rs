@@ -2,7 +2,7 @@
 
 use crate::sandbox::{HILLS, NODATA, Sandbox, TestDem};
 
-const SIZES: [&str; 2] = ["--stride 1", "--stride 7"];
+const SIZES: [&str; 3] = ["--stride 1", "--stride 7", "--tolerance 1"];
 
 fn refuses_at_any_size(sandbox: &Sandbox, dem: &str, cause: &str) {
     sandbox.write("earlier.vtk", "an earlier mesh");
@@ -66,6 +66,11 @@ fn a_stride_too_fine_for_memory() {
 fn wrong_flags() {
     let sandbox = Sandbox::new(HILLS);
     let cases = [
+        ("--tolerance -1", "0 or more"),
+        ("--tolerance nan", "0 or more"),
+        ("--tolerance inf", "finite"),
+        ("--tolerance 1 --stride 2", "cannot be used with"),
+        ("--effort fast", "--tolerance"),
         ("--stride 0", "--stride"),
         ("--threads 0", "--threads"),
         ("--min-angle -1", "0 to 45"),

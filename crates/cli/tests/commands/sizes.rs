@@ -47,3 +47,20 @@ fn thin_triangles_are_counted_and_located() {
     assert!((500_120.0..500_130.0).contains(&record["thinnest"][0]["x"].as_f64().unwrap()));
     assert_eq!(sandbox.mesh("--stride 12 --min-angle 4")["thin_triangles"], 0);
 }
+
+#[test]
+fn a_tolerance_is_kept_and_recorded_on_any_map() {
+    let geographic = TestDem { crs: "EPSG:4326", first_node: [15.0, 60.0], cell: 1.0 / 3600.0, ..HILLS };
+    for sandbox in [HILLS, geographic].map(Sandbox::new) {
+        let [exact, fast, balanced] = ["0", "0.5 --effort fast", "0.5"].map(|size| {
+            let record = sandbox.mesh(&format!("--tolerance {size}"));
+            sandbox.run("verify dem.vtk --dem dem.tif", 0);
+            record
+        });
+        assert!(sandbox.title().ends_with(" tolerance_m=0.5"));
+        let figure = |record: &serde_json::Value, key: &str| record[key].as_f64().unwrap();
+        let errors = ["mean_error_m", "rms_error_m", "max_error_m"].map(|key| figure(&balanced, key).abs());
+        assert!(0.0 < errors[0] && errors.is_sorted() && errors[2] <= 0.5, "{errors:?}");
+        assert!([balanced, fast, exact].map(|record| figure(&record, "triangles")).is_sorted_by(|a, b| a < b));
+    }
+}

@@ -1,0 +1,31 @@
+//! Hands a DEM to the refinement kernel, with the shape that its cells have on the map.
+
+use rasputin_pog::Dem;
+use rasputin_raster::Placement;
+use rasputin_refinement::{Goal, Ground, Refined, refine};
+
+use crate::{Settings, Tolerance, Unmeshable, memory};
+
+pub(crate) fn mesh(
+    dem: &Dem,
+    placement: &Placement,
+    tolerance: Tolerance,
+    settings: &Settings,
+    progress: &(dyn Fn(f64) + Sync),
+) -> Result<Refined, Unmeshable> {
+    let [dx, dy] = dem.geometry.spacing;
+    let ground = if placement.reprojects() {
+        Ground::curved(dem.geometry.shape, |points| placement.to_map(points))?
+    } else {
+        Ground::flat([dx, 0.0], [0.0, -dy])
+    };
+    let goal = Goal {
+        tolerance: tolerance.metres(),
+        min_angle_deg: settings.min_angle.degrees(),
+        effort: settings.effort,
+        max_triangles: memory::max_triangles(),
+        measure_errors: settings.measure_errors,
+        instructions: settings.instructions,
+    };
+    Ok(refine(&dem.file, &ground, &goal, progress)?)
+}
