@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rasputin_mesh::VtkFile;
 use rasputin_pog::{Dem, Registration};
-use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, Placement};
+use rasputin_raster::{Crs, CrsKind, Geometry, Placement};
 use rasputin_verify::{Claims, PlacementError, Report};
 
 use crate::meshing::metres_per_height_unit;
@@ -47,7 +47,7 @@ impl Verification {
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
         let claims = Claims { tolerance, min_angle: self.min_angle.degrees() };
-        Ok(rasputin_verify::verify(&tin, &dem.file, &MapPlacement::new(&dem, crs)?, claims)?)
+        Ok(rasputin_verify::verify(&tin, &dem.file, &MapPlacement::new(&dem, crs), claims)?)
     }
 
     fn own_crs(&self, code: Option<&str>) -> Result<Option<Crs>, String> {
@@ -72,28 +72,16 @@ struct MapPlacement {
     geometry: Geometry,
     /// The columns in a full turn of longitude, if the DEM is in angles.
     columns_per_turn: Option<f64>,
-    /// Set if the map is in angles.
-    globe: Option<Globe>,
-}
-
-struct Globe {
-    degrees_per_unit: f64,
-    polar_over_equatorial: f64,
 }
 
 impl MapPlacement {
-    fn new(dem: &Dem, map: Option<&Crs>) -> Result<Self, CrsError> {
-        let is_geographic = |crs: &&Crs| crs.kind == CrsKind::Geographic;
-        let globe = |crs: &Crs| {
-            let [equatorial, polar] = crs.radii()?;
-            Ok::<_, CrsError>(Globe { degrees_per_unit: crs.unit, polar_over_equatorial: polar / equatorial })
-        };
-        Ok(Self {
+    fn new(dem: &Dem, map: Option<&Crs>) -> Self {
+        let angles = dem.crs().filter(|crs| crs.kind == CrsKind::Geographic);
+        Self {
             placement: Placement::new(dem.geometry, dem.crs(), map),
             geometry: dem.geometry,
-            columns_per_turn: dem.crs().filter(is_geographic).map(|crs| 360.0 / crs.unit / dem.geometry.spacing[0]),
-            globe: map.filter(is_geographic).map(globe).transpose()?,
-        })
+            columns_per_turn: angles.map(|crs| 360.0 / crs.unit / dem.geometry.spacing[0]),
+        }
     }
 }
 
@@ -114,12 +102,5 @@ impl rasputin_verify::Placement for MapPlacement {
 
     fn is_affine(&self) -> bool {
         !self.placement.reprojects()
-    }
-
-    fn ground_aspect(&self, latitude: f64) -> Option<f64> {
-        let globe = self.globe.as_ref()?;
-        let (sin, cos) = (latitude * globe.degrees_per_unit).to_radians().sin_cos();
-        // The radius of the parallel over that of the meridian's curvature.
-        Some(cos * (sin * sin + (cos / globe.polar_over_equatorial).powi(2)))
     }
 }

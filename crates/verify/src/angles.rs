@@ -23,8 +23,7 @@ struct Angle {
 impl Angle {
     fn at(subject: &Subject, apex: u32, ends: [u32; 2]) -> Self {
         let [x, y] = subject.written(apex);
-        let aspect = subject.placement.ground_aspect(y).unwrap_or(1.0);
-        let [u, v] = ends.map(|end| subject.written(end)).map(|end| [(end[0] - x) * aspect, end[1] - y]);
+        let [u, v] = ends.map(|end| subject.written(end)).map(|end| [end[0] - x, end[1] - y]);
         Self { sine: (u[0] * v[1] - u[1] * v[0]).abs(), cosine: u[0] * v[0] + u[1] * v[1] }
     }
 
@@ -69,8 +68,7 @@ pub fn check_triangles(subject: &Subject, figures: &mut Figures, findings: &mut 
 }
 
 pub fn check_delaunay(subject: &Subject, edges: &Edges, figures: &mut Figures, findings: &mut Findings) {
-    let is_planar = subject.placement.is_affine() && subject.placement.ground_aspect(0.0).is_none();
-    let limit = if is_planar { 180.0 + ROUNDING } else { REPROJECTED_LIMIT };
+    let limit = if subject.placement.is_affine() { 180.0 + ROUNDING } else { REPROJECTED_LIMIT };
     let check_run = |starts: Vec<u32>| {
         let (mut largest, mut findings) = (0.0, Findings::default());
         for start in starts {

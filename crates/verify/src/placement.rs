@@ -13,11 +13,6 @@ pub trait Placement: Sync {
 
     /// Whether lines that are straight on the lattice are straight as written.
     fn is_affine(&self) -> bool;
-
-    /// The ground length of a unit of x over that of a unit of y, where the written coordinates are angles.
-    fn ground_aspect(&self, _y: f64) -> Option<f64> {
-        None
-    }
 }
 
 /// A north-up grid whose node (0, 0) lies at `x_min`, `y_max`.
