@@ -1,0 +1,115 @@
+//! The binary writes the recorded bytes at every thread count and with every instruction set.
+//!
+//! `make golden` records them anew. No recorded case reprojects, so no digest depends on PROJ.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use rasputin_fixtures::{MALIBU, SAN_GABRIEL, UNIMAK, write_stand_in};
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+const THREADS: [&str; 3] = ["1", "2", "7"];
+
+fn instruction_sets() -> Vec<&'static str> {
+    let sets = [
+        ("scalar", true),
+        #[cfg(target_arch = "x86_64")]
+        ("avx2", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
+        #[cfg(target_arch = "x86_64")]
+        ("avx512", is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw")),
+        #[cfg(target_arch = "aarch64")]
+        ("neon", true),
+    ];
+    sets.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect()
+}
+
+/// The digest that all runs agree on, of a mesh that `verify` passes, and what `mesh` said of it.
+fn agreed_digest(dem: &Path, flags: &str) -> (String, String) {
+    let folder = TempDir::new().unwrap();
+    let mesh = folder.path().join("mesh.vtk");
+    let digest_and_summary = |instructions: &str, threads: &str| {
+        let mut command = cargo_bin_cmd!("rasputin");
+        command
+            .env("RASPUTIN_INSTRUCTIONS", instructions)
+            .args(["mesh", "--threads", threads])
+            .args(flags.split_whitespace());
+        let run = command.arg("--dem").arg(dem).arg("--out").arg(&mesh).assert().success();
+        let digest: String =
+            Sha256::digest(fs::read(&mesh).unwrap()).iter().map(|byte| format!("{byte:02x}")).collect();
+        (digest, String::from_utf8(run.get_output().stderr.clone()).unwrap())
+    };
+
+    let (digest, summary) = digest_and_summary("scalar", "1");
+    cargo_bin_cmd!("rasputin").arg("verify").arg(&mesh).arg("--dem").arg(dem).assert().success();
+    let runs = instruction_sets().into_iter().flat_map(|instructions| THREADS.map(|threads| (instructions, threads)));
+    for (instructions, threads) in runs.skip(1) {
+        assert_eq!(digest_and_summary(instructions, threads).0, digest, "with {instructions} on {threads} threads");
+    }
+    (digest, summary)
+}
+
+/// Returns what `mesh` said.
+fn check(name: &str, dem: &Path, flags: &str) -> String {
+    let (digest, summary) = agreed_digest(dem, flags);
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/golden/{name}.sha256"));
+    if std::env::var_os("RASPUTIN_RECORD_GOLDEN").is_some() {
+        fs::write(golden, digest + "\n").unwrap();
+    } else {
+        let recorded = fs::read_to_string(golden).unwrap_or_default();
+        assert_eq!(digest, recorded.trim(), "{name} has changed; if it was meant to, run `make golden`");
+    }
+    summary
+}
+
+fn check_in_degrees(name: &str, fixture: &str, flags: &str) {
+    check(name, &rasputin_fixtures::path(fixture), &format!("{flags} --out-crs EPSG:4326"));
+}
+
+fn stand_in(folder: &TempDir) -> PathBuf {
+    let path = folder.path().join("stand_in.tif");
+    write_stand_in(&path).unwrap();
+    path
+}
+
+#[test]
+fn stand_in_at_the_default_stride() {
+    let summary = check("stand_in_stride", &stand_in(&TempDir::new().unwrap()), "");
+    assert!(summary.contains("397 vertices on NoData cells were removed"), "{summary}");
+}
+
+#[test]
+fn stand_in_within_a_metre() {
+    check("stand_in_1m", &stand_in(&TempDir::new().unwrap()), "--tolerance 1");
+}
+
+#[test]
+fn mountains_within_a_metre() {
+    check_in_degrees("san_gabriel_1m", SAN_GABRIEL, "--tolerance 1");
+}
+
+#[test]
+fn mountains_with_fast_effort_and_no_angle_rule() {
+    check_in_degrees("san_gabriel_10m_fast", SAN_GABRIEL, "--tolerance 10 --effort fast --min-angle 0");
+}
+
+#[test]
+fn widened_cells_with_a_larger_angle() {
+    check_in_degrees("unimak_1m_20_degrees", UNIMAK, "--tolerance 1 --min-angle 20");
+}
+
+#[test]
+fn whole_metres_without_error() {
+    check_in_degrees("malibu_exact", MALIBU, "--tolerance 0");
+}
+
+#[test]
+fn projected_runs_agree_with_each_other() {
+    agreed_digest(&rasputin_fixtures::path(SAN_GABRIEL), "--tolerance 2");
+}
+
+#[test]
+fn cell_registration_as_text() {
+    check_in_degrees("malibu_stride_cell_ascii", MALIBU, "--stride 7 --registration cell --ascii");
+}
