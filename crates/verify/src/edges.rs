@@ -94,11 +94,11 @@ fn straightest_inner_line(subject: &Subject) -> f64 {
     for edge in subject.tin.triangles.iter().flat_map(|&triangle| sides(triangle)) {
         let [a, b] = edge.map(|vertex| subject.on_lattice(vertex));
         for (across, along) in [(0, 1), (1, 0)] {
-            // Of an edge and its twin, only one runs forwards.
-            if a[across] == b[across] && a[along] < b[along] && a[across].fract() == 0.0 {
+            if a[across] == b[across] && a[across].fract() == 0.0 {
                 let line = a[across] as usize;
                 if (1..nodes[across] - 1).contains(&line) {
-                    shares[across][line] += (b[along] - a[along]) / (nodes[along] - 1) as f64;
+                    // An edge and its twin count half each.
+                    shares[across][line] += (b[along] - a[along]).abs() / 2.0 / (nodes[along] - 1) as f64;
                 }
             }
         }
