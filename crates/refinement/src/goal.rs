@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -44,6 +44,23 @@ pub enum Effort {
 /// The vector instructions to scan with; by default the widest that the machine has. All give the same mesh.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Instructions(pub(crate) Arch);
+
+impl Instructions {
+    /// Runs a closure compiled for these instructions, as far as it is inlined.
+    #[inline(always)]
+    pub(crate) fn run<R>(self, work: impl FnMut() -> R) -> R {
+        struct Call<F>(F);
+        impl<R, F: FnMut() -> R> WithSimd for Call<F> {
+            type Output = R;
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(mut self, _: S) -> R {
+                self.0()
+            }
+        }
+        self.0.dispatch(Call(work))
+    }
+}
 
 impl FromStr for Instructions {
     type Err = String;

@@ -84,10 +84,10 @@ pub fn run(job: &Job, work: Work, layout: &mut Layout, progress: &(dyn Fn(f64) +
         round.run(job, limit, layout)
     };
 
-    let w = knob("W", 384.0) as u64;
+    let w = knob("W", 256.0) as u64;
     if rows * cols > w * w {
         left = pass(&mut whole(Depth::Sketch(knob("SK", 6.0) * job.terrain.sample_step as f64)), left, EVERYTHING)?.0;
-        let coarse = Depth::Coarse(knob("C", 24.0));
+        let coarse = Depth::Coarse(knob("C", 40.0));
         let cw = knob("CW", 768.0) as u64;
         let mut rounds = [
             Round::new(cw, 0, coarse),

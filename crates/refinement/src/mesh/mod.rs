@@ -113,10 +113,12 @@ struct TriangleSlot {
 #[repr(C)]
 struct VertexSlot {
     position: [AtomicU64; 3],
-    /// A side that starts here.
+    /// A side that starts here, and the `UNDISTURBED` bit.
     side: AtomicU32,
     role: AtomicU32,
 }
+
+const UNDISTURBED: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct Mesh<'a> {
@@ -211,7 +213,18 @@ impl Mesh<'_> {
 
     #[inline(always)]
     pub fn side_from(&self, vertex: Vertex) -> Side {
-        Side(self.vertex_slot(vertex).side.load(Relaxed))
+        Side(self.vertex_slot(vertex).side.load(Relaxed) & !UNDISTURBED)
+    }
+
+    /// Whether a vertex still has the triangles that it was inserted with, so that it is needed as it was then.
+    #[inline(always)]
+    pub fn is_undisturbed(&self, vertex: Vertex) -> bool {
+        self.vertex_slot(vertex).side.load(Relaxed) & UNDISTURBED != 0
+    }
+
+    #[inline(always)]
+    pub fn set_first_side_from(&self, vertex: Vertex, side: Side) {
+        self.vertex_slot(vertex).side.store(side.0 | UNDISTURBED, Relaxed);
     }
 
     #[inline(always)]

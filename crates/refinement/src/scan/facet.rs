@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::geometry::{Point, Step, bounds, double_area, greater, lesser};
 use crate::ground::Ground;
-use crate::terrain::{TILE, TILE_SHIFT, TileIndex};
+use crate::terrain::{STRIP, TILE, TILE_SHIFT, TileIndex};
 
 /// In cells: a node this near an edge counts as on it.
 pub const ON_EDGE: f64 = 1e-7;
@@ -110,20 +110,19 @@ impl Facet {
 }
 
 impl Patch {
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.cols.is_empty() || self.rows.is_empty()
-    }
-
     /// The tile of the first node.
     #[inline(always)]
     pub fn tile(&self) -> TileIndex {
         (self.cols.start >> TILE_SHIFT, self.rows.start >> TILE_SHIFT)
     }
 
+    /// Whether it has nodes, all in one tile and within the width of a strip.
     #[inline(always)]
-    pub fn is_in_one_tile(&self) -> bool {
-        (self.cols.start ^ (self.cols.end - 1)) | (self.rows.start ^ (self.rows.end - 1)) < TILE
+    pub fn is_one_strip(&self) -> bool {
+        let (last_col, last_row) = (self.cols.end.wrapping_sub(1), self.rows.end.wrapping_sub(1));
+        (last_col.wrapping_sub(self.cols.start) < STRIP)
+            & (self.rows.start < self.rows.end)
+            & ((self.cols.start ^ last_col) | (self.rows.start ^ last_row) < TILE)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod exact;
 mod facet;
+mod group;
 mod sweep;
 
 use pulp::{Arch, Simd, WithSimd};
@@ -9,6 +10,7 @@ use pulp::{Arch, Simd, WithSimd};
 pub use exact::for_each_node;
 pub use facet::{Facet, ON_EDGE};
 use facet::{Patch, by_tile};
+use group::{Corners, Group, LANES};
 pub use sweep::Worst;
 use sweep::sweep;
 
@@ -17,8 +19,45 @@ use crate::ground::Ground;
 use crate::terrain::{Nearby, STRIP, TILE, Terrain, VOID};
 use crate::worker::Job;
 
+/// The triangles scanned in one call: one for each bit of its answer.
+pub const BATCH: usize = u64::BITS as usize;
+
+/// Triangles to scan, and what was found in them.
+pub struct Batch {
+    corners: [Corners; BATCH / LANES],
+    groups: [Group; BATCH / LANES],
+    /// The node may lie just outside its triangle.
+    pub worst: [Worst; BATCH],
+}
+
+impl Batch {
+    pub fn new() -> Box<Self> {
+        Box::new(Self { corners: Default::default(), groups: Default::default(), worst: [Worst::default(); BATCH] })
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, corners: &[Point; 3]) {
+        self.corners[index / LANES].set(index % LANES, corners);
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> [Point; 3] {
+        self.corners[index / LANES].get(index % LANES)
+    }
+}
+
+/// The indices of the bits that are set.
+#[inline(always)]
+pub fn each_of(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then_some(bits.trailing_zeros() as usize % BATCH);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}
+
 pub struct Scanner<'a> {
-    pub nearby: Nearby<'a>,
+    nearby: Nearby<'a>,
     ground: &'a Ground,
     tolerance: f64,
     arch: Arch,
@@ -32,19 +71,19 @@ impl<'a> Scanner<'a> {
         Self { nearby: Nearby::new(job.terrain), ground: job.ground, tolerance, arch, sketching }
     }
 
-    /// The node may lie just outside the triangle.
+    /// Scans the first `count` triangles of a batch, and sets a bit for each that is beyond the tolerance.
     #[inline]
-    pub fn worst_beyond_tolerance(&mut self, corners: &[Point; 3]) -> Option<Worst> {
-        struct Scan<'s, 'a>(&'s mut Scanner<'a>, &'s [Point; 3]);
+    pub fn beyond_tolerance(&mut self, batch: &mut Batch, count: usize) -> u64 {
+        struct Scan<'s, 'a>(&'s mut Scanner<'a>, &'s mut Batch, usize);
         impl WithSimd for Scan<'_, '_> {
-            type Output = Option<Worst>;
+            type Output = u64;
 
             #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> Option<Worst> {
-                self.0.scan(simd, self.1)
+            fn with_simd<S: Simd>(self, simd: S) -> u64 {
+                self.0.scan(simd, self.1, self.2)
             }
         }
-        self.arch.dispatch(Scan(self, corners))
+        self.arch.dispatch(Scan(self, batch, count))
     }
 
     /// NaN for NoData. A sketch reads a tile only for a node that its samples lack.
@@ -63,56 +102,65 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, corners: &[Point; 3]) -> Option<Worst> {
-        let facet = Facet::new(corners, self.ground);
-        let patch = facet.patch();
-        if patch.is_empty() {
-            return None;
+    fn scan<S: Simd>(&mut self, simd: S, batch: &mut Batch, count: usize) -> u64 {
+        for (group, corners) in batch.groups.iter_mut().zip(&batch.corners).take(count.div_ceil(LANES)) {
+            group.prepare(corners, self.ground, self.tolerance, self.nearby.terrain.rounding);
         }
-        let worst = if patch.cols.len() <= STRIP && patch.is_in_one_tile() && !self.sketching {
-            sweep(simd, &facet, self.nearby.tile(patch.tile()), &patch, 1)
-        } else {
-            self.sweep_strips(simd, &facet, &patch)
-        };
-        let (error, doubt) =
-            (f64::from(worst.error), sweep::uncertainty(&facet, worst.error) + self.nearby.terrain.rounding);
-        if error + doubt + facet.allowance <= self.tolerance {
-            None
-        } else if error - doubt > self.tolerance && worst.error < VOID / 2.0 {
-            Some(worst)
-        } else if self.sketching {
-            None
-        } else {
-            self.settle(&Facet::new(corners, self.ground))
+        let (mut beyond, mut unsure) = (0, 0);
+        for index in 0..count.min(BATCH) {
+            let (group, lane) = (&batch.groups[index / LANES], index % LANES);
+            let span = |first: u32, count: u32| first as usize..first as usize + count as usize;
+            let patch =
+                Patch { cols: span(group.col[lane], group.cols[lane]), rows: span(group.row[lane], group.rows[lane]) };
+            let worst = if patch.is_one_strip() & !self.sketching {
+                sweep::<S, true>(simd, group, lane, self.nearby.tile(patch.tile()), &patch, 0)
+            } else {
+                self.sweep_strips(simd, batch, index, &patch)
+            };
+            let is_beyond = (worst.error > group.surely_beyond[lane]) & (worst.error < VOID / 2.0);
+            beyond |= u64::from(is_beyond) << index;
+            unsure |= u64::from(!is_beyond & (worst.error > group.surely_within[lane])) << index;
+            batch.worst[index] = worst;
         }
+        for index in each_of(if self.sketching { 0 } else { unsure }) {
+            if let Some(worst) = self.settle(&Facet::new(&batch.get(index), self.ground)) {
+                batch.worst[index] = worst;
+                beyond |= 1 << index;
+            }
+        }
+        beyond
     }
 
     #[inline(always)]
-    fn sweep_strips<S: Simd>(&mut self, simd: S, facet: &Facet, whole: &Patch) -> Worst {
-        let terrain = self.nearby.terrain;
-        let step = if self.sketching { terrain.sample_step } else { 1 };
+    fn sweep_strips<S: Simd>(&mut self, simd: S, batch: &Batch, index: usize, whole: &Patch) -> Worst {
+        let (terrain, group, lane) = (self.nearby.terrain, &batch.groups[index / LANES], index % LANES);
+        let skip = if self.sketching { terrain.sample_step.ilog2() } else { 0 };
+
+        let limits = group.row_limits(lane);
+        let is_vast = whole.cols.len() * whole.rows.len() > TILE * TILE / 4;
         let mut worst = Worst::default();
         for cols in by_tile(whole.cols.clone()) {
-            for rows in by_tile(facet.trim_rows(&Patch { cols: cols.clone(), rows: whole.rows.clone() })) {
+            for rows in by_tile(whole.rows.clone()) {
                 let patch = Patch { cols: cols.clone(), rows };
-                if !may_exceed(terrain, facet, &patch, self.tolerance) {
-                    continue;
+                if is_vast {
+                    let facet = Facet::new(&batch.get(index), self.ground);
+                    if facet.trim_rows(&patch).is_empty() || !may_exceed(terrain, &facet, &patch, self.tolerance) {
+                        continue;
+                    }
                 }
                 let tile = if self.sketching { terrain.sample(patch.tile()) } else { self.nearby.tile(patch.tile()) };
-                for first in patch.cols.clone().step_by(STRIP) {
-                    let mut strip = Patch { cols: first..patch.cols.end.min(first + STRIP), rows: patch.rows.clone() };
-                    strip.rows = facet.trim_rows(&strip);
-                    strip.rows.start = (strip.rows.start + step - 1) & !(step - 1);
-                    if !strip.is_empty() {
-                        let found = if self.sketching {
-                            sweep(simd, facet, tile, &strip, step)
-                        } else {
-                            sweep(simd, facet, tile, &strip, 1)
-                        };
-                        if found.error > worst.error {
-                            worst = found;
-                        }
+                let mut first = patch.cols.start;
+                while first < patch.cols.end {
+                    let needed = limits.at(first - whole.cols.start);
+                    let top = patch.rows.start.max(whole.rows.start + needed.start);
+                    let rows =
+                        (top + (1 << skip) - 1) >> skip << skip..patch.rows.end.min(whole.rows.start + needed.end);
+                    if !rows.is_empty() {
+                        let strip = Patch { cols: first..patch.cols.end.min(first + STRIP), rows };
+                        let found = sweep::<S, false>(simd, group, lane, tile, &strip, skip);
+                        worst = std::hint::select_unpredictable(found.error > worst.error, found, worst);
                     }
+                    first += STRIP;
                 }
             }
         }

@@ -5,14 +5,15 @@
 
 use pulp::Simd;
 
-use super::facet::{Facet, Patch};
+use super::facet::Patch;
+use super::group::{Group, Linear};
 use crate::geometry::Node;
 use crate::terrain::{STRIP, TILE, Tile};
 
-const PLACE_BITS: u32 = (STRIP * TILE).ilog2();
-const PLACE: u32 = (1 << PLACE_BITS) - 1;
+const PLACE: u32 = (STRIP * TILE) as u32 - 1;
+/// The share of an error that making room for the place can take off it.
+pub const KEY_PRECISION: f64 = (STRIP * TILE) as f64 * f32::EPSILON as f64;
 const SIGN: u32 = 1 << 31;
-const ULP: f64 = f32::EPSILON as f64;
 const COLUMNS: [f32; STRIP] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 const PLACES: [u32; STRIP] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -22,70 +23,53 @@ pub struct Worst {
     pub node: Node,
 }
 
-/// How far the true largest error of a facet may be from the `error` that its sweeps found.
+/// Scans every `1 << skip`th row of a strip, from a tile that holds only those. `WHOLE` says that the strip is the
+/// triangle's whole bounding box.
 #[inline(always)]
-pub fn uncertainty(facet: &Facet, error: f32) -> f64 {
-    let (size, origin) = (facet.high - facet.low, facet.corners[0].z);
-    let rise = facet.slope.x.abs() * size.x + facet.slope.y.abs() * size.y + (origin - f64::from(origin as f32)).abs();
-    rounding_share(facet) * rise + f64::from(error) * ULP * f64::from(PLACE + 8)
-}
-
-/// The relative rounding error of a value that is stepped down a strip.
-#[inline(always)]
-fn rounding_share(facet: &Facet) -> f64 {
-    (crate::geometry::lesser(facet.high.y - facet.low.y, TILE as f64) + 6.0) * ULP
-}
-
-/// Scans every `step`th row of `strip`, from a tile that holds only those rows.
-#[inline(always)]
-pub fn sweep<S: Simd>(simd: S, facet: &Facet, tile: &Tile, strip: &Patch, step: usize) -> Worst {
-    let (x, y) = (strip.cols.start as f64, strip.rows.start as f64);
-    let splat = |value: f64| simd.splat_f32s(value as f32);
-    let size = facet.high - facet.low;
-    let least_weight = splat(-(facet.fringe * size.reach() + 2.0 * rounding_share(facet) * size.x * size.y));
-    let origin = facet.corners[0].z as f32;
-    let first_rise = splat(facet.rise_at(x, y) + (facet.corners[0].z - f64::from(origin)));
-    let first_weights = facet.weights(x, y);
-    let [a, b, c] = facet.sides;
-    let down = [splat(a.x * step as f64), splat(b.x * step as f64), splat(c.x * step as f64)];
-    let rise_down = splat(facet.slope.y * step as f64);
-    let heights = &tile.heights[strip.rows.start % TILE / step * tile.stride + strip.cols.start % TILE..];
+pub fn sweep<S: Simd, const WHOLE: bool>(
+    simd: S,
+    group: &Group,
+    lane: usize,
+    tile: &Tile,
+    strip: &Patch,
+    skip: u32,
+) -> Worst {
+    let splat = |value: f32| simd.splat_f32s(value);
+    let offset = |index: usize, first: u32| (index as i32 - first as i32) as f32;
+    let (col, row) = (offset(strip.cols.start, group.col[lane]), offset(strip.rows.start, group.row[lane]));
+    let down = |of: &Linear| splat(of.per_row[lane] * (1 << skip) as f32);
+    let [a, b, c] = &group.weights;
+    let (a_down, b_down, c_down, rise_down) = (down(a), down(b), down(c), down(&group.rise));
+    let first = ((strip.rows.start % TILE) >> skip) * tile.stride + strip.cols.start % TILE;
 
     let mut worst = simd.splat_u32s(0);
     let lanes = S::as_simd_f32s(&COLUMNS).0.iter().zip(S::as_simd_u32s(&PLACES).0);
     for (vector, (&columns, &places)) in lanes.enumerate() {
-        let mut index = vector * S::F32_LANES;
-        if index >= strip.cols.len() {
+        if vector > 0 && vector * S::F32_LANES >= strip.cols.len() {
             break;
         }
-        let across =
-            |first: f64, per_column: f64| simd.add_f32s(splat(first), simd.mul_f32s(splat(per_column), columns));
-        let in_strip = simd.less_than_f32s(columns, simd.splat_f32s(strip.cols.len() as u32 as f32));
-        let mut weights = [
-            simd.select_f32s(in_strip, across(first_weights[0], -a.y), simd.splat_f32s(f32::MIN)),
-            across(first_weights[1], -b.y),
-            across(first_weights[2], -c.y),
-        ];
-        let mut rise = simd.add_f32s(first_rise, simd.mul_f32s(splat(facet.slope.x), columns));
-        let mut places = places;
-        for _ in 0..strip.rows.len().div_ceil(step) {
-            let row: S::f32s =
-                bytemuck::pod_read_unaligned(bytemuck::cast_slice(&heights[index..index + S::F32_LANES]));
-            let error = simd.sub_f32s(simd.sub_f32s(row, simd.splat_f32s(origin)), rise);
+        let top = |of: &Linear| {
+            let first =
+                if WHOLE { of.first[lane] } else { of.first[lane] + of.per_col[lane] * col + of.per_row[lane] * row };
+            simd.add_f32s(splat(first), simd.mul_f32s(splat(of.per_col[lane]), columns))
+        };
+        let in_strip = simd.less_than_u32s(places, simd.splat_u32s((strip.cols.end - strip.cols.start) as u32));
+        let (mut a, mut b, mut c) = (simd.select_f32s(in_strip, top(a), splat(f32::MIN)), top(b), top(c));
+        let (mut rise, mut places, mut index) = (top(&group.rise), places, first + vector * S::F32_LANES);
+        for _ in 0..=(strip.rows.end - strip.rows.start - 1) >> skip {
+            let heights = &tile.heights[index as u32 as usize..index as u32 as usize + S::F32_LANES];
+            let heights: S::f32s = bytemuck::pod_read_unaligned(bytemuck::cast_slice(heights));
+            let error =
+                simd.transmute_u32s_f32s(simd.sub_f32s(simd.sub_f32s(heights, splat(group.origin[lane])), rise));
+            // The sign of a negative weight makes the key negative, so that it loses.
+            let signs = [a, b, c].map(|weight| simd.transmute_u32s_f32s(weight));
+            let outside =
+                simd.and_u32s(simd.or_u32s(simd.or_u32s(signs[0], signs[1]), signs[2]), simd.splat_u32s(SIGN));
             let key =
-                simd.or_u32s(simd.and_u32s(simd.transmute_u32s_f32s(error), simd.splat_u32s(!(SIGN | PLACE))), places);
-            let weight = simd.min_f32s(simd.min_f32s(weights[0], weights[1]), weights[2]);
-            worst = simd.select_u32s(
-                simd.greater_than_or_equal_f32s(weight, least_weight),
-                simd.max_u32s(worst, key),
-                worst,
-            );
+                simd.or_u32s(simd.and_u32s(error, simd.splat_u32s(!(SIGN | PLACE))), simd.or_u32s(outside, places));
+            worst = bytemuck::cast(simd.max_i32s(bytemuck::cast(worst), bytemuck::cast(key)));
 
-            weights = [
-                simd.add_f32s(weights[0], down[0]),
-                simd.add_f32s(weights[1], down[1]),
-                simd.add_f32s(weights[2], down[2]),
-            ];
+            (a, b, c) = (simd.add_f32s(a, a_down), simd.add_f32s(b, b_down), simd.add_f32s(c, c_down));
             rise = simd.add_f32s(rise, rise_down);
             places = simd.add_u32s(places, simd.splat_u32s(STRIP as u32));
             index += tile.stride;
@@ -93,7 +77,6 @@ pub fn sweep<S: Simd>(simd: S, facet: &Facet, tile: &Tile, strip: &Patch, step: 
     }
     let key = simd.reduce_max_f32s(simd.transmute_f32s_u32s(worst)).to_bits();
     let place = (key & PLACE) as usize;
-    let node =
-        Node { col: (strip.cols.start + place % STRIP) as u32, row: (strip.rows.start + place / STRIP * step) as u32 };
-    Worst { error: f32::from_bits(key & !PLACE), node }
+    let (col, row) = (strip.cols.start + place % STRIP, strip.rows.start + ((place / STRIP) << skip));
+    Worst { error: f32::from_bits(key & !PLACE), node: Node { col: col as u32, row: row as u32 } }
 }

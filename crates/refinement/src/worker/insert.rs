@@ -1,8 +1,8 @@
 //! Delaunay insertion: finds a point's place, opens the triangles whose circles hold it, and fans the gap.
 
-use super::{Foreign, RimEdge, Worker};
+use super::{Foreign, RimEdge, Ticket, Worker};
 use crate::RefineError;
-use crate::geometry::{Metric, Point, lesser};
+use crate::geometry::{Metric, Node, Point, lesser};
 use crate::mesh::{Link, Role, Side, Triangle, Vertex};
 use crate::scan::ON_EDGE;
 
@@ -25,11 +25,11 @@ impl Worker<'_> {
         for _ in 0..LONGEST_WALK {
             let [a, b, c] = self.mesh.points(triangle);
             let sides = [(b - a, target - a), (c - b, target - b), (a - c, target - c)];
-            let clearance = sides.map(|(side, to_target)| side.cross(to_target) / side.reach());
-            if lesser(lesser(clearance[0], clearance[1]), clearance[2]) > ON_EDGE {
+            let clearance = sides.map(|(side, to_target)| (side.cross(to_target), ON_EDGE * side.reach()));
+            if clearance.iter().fold(true, |all, &(area, margin)| all & (area > margin)) {
                 return Ok(Place::Inside(triangle));
             }
-            let beyond = || (0..3).filter(|&i| clearance[i] < -ON_EDGE).map(|i| triangle.side(i));
+            let beyond = || (0..3).filter(|&i| clearance[i].0 < -clearance[i].1).map(|i| triangle.side(i));
             if let Some(entry) = beyond().find_map(|side| self.mesh.across(side).open_side()) {
                 if !self.region.holds(self.mesh.corner(entry.previous()).at) {
                     return Err(Foreign);
@@ -37,7 +37,7 @@ impl Worker<'_> {
                 triangle = entry.triangle();
                 continue;
             }
-            let mut touched = (0..3).filter(|&i| clearance[i] <= ON_EDGE).map(|i| triangle.side(i));
+            let mut touched = (0..3).filter(|&i| clearance[i].0 <= clearance[i].1).map(|i| triangle.side(i));
             return Ok(match (beyond().next(), touched.next(), touched.next()) {
                 (Some(side), ..) => Place::Behind(side),
                 (_, Some(side), None) if self.mesh.across(side).is_fixed() => Place::OnFixed(side),
@@ -101,9 +101,9 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Joins a new vertex to each edge of the rim, and assesses the triangles.
+    /// Joins a new vertex to each edge of the rim.
     #[inline(always)]
-    pub(super) fn fill_cavity(&mut self, point: Point, splits: bool, metric: Metric) -> Result<Vertex, RefineError> {
+    pub(super) fn fill_cavity(&mut self, point: Point, splits: bool) -> Result<Vertex, RefineError> {
         let mesh = self.mesh;
         let vertex = self.supply.vertex(&mesh)?;
         mesh.place(vertex, point, if splits { Role::OnEdge } else { Role::Free });
@@ -113,7 +113,7 @@ impl Worker<'_> {
             self.hole.push(self.supply.triangle(&mesh)?);
         }
         let (first, last) = (self.hole[0], self.hole[count - 1]);
-        mesh.set_side_from(vertex, first.side(0));
+        mesh.set_first_side_from(vertex, first.side(0));
         let mut behind = last.side(2).link();
         if splits {
             behind = Link::OUTSIDE;
@@ -128,7 +128,7 @@ impl Worker<'_> {
             mesh.join(triangle.side(1), outer);
             mesh.set_side_from(start.vertex, triangle.side(1));
             behind = triangle.side(2).link();
-            self.assess(triangle, &[point, start.at, end.at], metric);
+            self.fresh.push(Ticket { triangle, stamp: mesh.stamp(triangle), node: Node::default() });
         }
         Ok(vertex)
     }

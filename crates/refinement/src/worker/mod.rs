@@ -9,10 +9,9 @@ mod shape;
 use crate::geometry::{Node, Point};
 use crate::goal::{Effort, Goal};
 use crate::mesh::{Corner, Layout, Link, Mesh, Supply, Triangle, Vertex};
-use crate::scan::Scanner;
+use crate::scan::{Batch, Scanner};
 use crate::terrain::Terrain;
 use crate::{Ground, RefineError};
-use queue::Queue;
 pub use queue::Ticket;
 use shape::ShapeRule;
 
@@ -94,7 +93,9 @@ struct Worker<'a> {
     scanner: Scanner<'a>,
     shape: ShapeRule<'a>,
     supply: Supply,
-    queue: Queue,
+    /// Made since the last scan.
+    fresh: Vec<Ticket>,
+    batch: Box<Batch>,
     left: Work,
     /// The triangles that the change in hand replaces, and the polygon around them in positive order.
     hole: Vec<Triangle>,
@@ -114,7 +115,8 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),
         shape: ShapeRule::new(job),
         supply: Supply::default(),
-        queue: Queue::new(),
+        fresh: Vec::new(),
+        batch: Batch::new(),
         left: Work { triangles: Vec::new(), vertices: work.vertices },
         hole: Vec::new(),
         rim: Vec::new(),
@@ -124,7 +126,10 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
     worker.refine(work.triangles)?;
     match (job.goal.effort, depth) {
         (Effort::Fast, _) => worker.left.vertices.clear(),
-        (Effort::Balanced, Depth::Full) => worker.thin(),
+        (Effort::Balanced, Depth::Full) => job.goal.instructions.run(
+            #[inline(always)]
+            || worker.thin(),
+        ),
         _ => {}
     }
     worker.left.triangles.retain(|ticket| job.mesh.stamp(ticket.triangle) == ticket.stamp);

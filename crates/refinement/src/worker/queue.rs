@@ -3,8 +3,8 @@
 use crate::geometry::Node;
 use crate::mesh::Triangle;
 
-/// The leading bits of an error choose its bucket: eight to a doubling, from 2⁻²⁰ up.
-const SHIFT: u32 = 20;
+/// The leading bits of an error choose its bucket: two to a doubling, from 2⁻²⁰ up.
+const SHIFT: u32 = 22;
 const FLOOR: u32 = (127 - 20) << (23 - SHIFT);
 const BUCKETS: usize = 40 << (23 - SHIFT);
 
@@ -16,42 +16,22 @@ pub struct Ticket {
     pub node: Node,
 }
 
-pub enum Fault {
-    /// The ticket's node is beyond the tolerance.
-    Height,
-    Shape,
+pub struct Queue {
+    /// Triangles whose ticket names a node beyond the tolerance, least error first.
+    pub by_error: [Vec<Ticket>; BUCKETS],
+    pub ill_shaped: Vec<Ticket>,
 }
 
-/// Bucket 0 holds faults of shape, which mostly vanish while heights are mended.
-pub struct Queue {
-    buckets: Vec<Vec<Ticket>>,
-    top: usize,
+impl Default for Queue {
+    fn default() -> Self {
+        Self { by_error: std::array::from_fn(|_| Vec::new()), ill_shaped: Vec::new() }
+    }
 }
 
 impl Queue {
-    pub fn new() -> Self {
-        Self { buckets: vec![Vec::new(); BUCKETS], top: 0 }
-    }
-
     #[inline]
-    pub fn push_height(&mut self, error: f32, ticket: Ticket) {
-        let bucket = ((error.max(0.0).to_bits() >> SHIFT).saturating_sub(FLOOR) as usize).clamp(1, BUCKETS - 1);
-        self.buckets[bucket].push(ticket);
-        self.top = self.top.max(bucket);
-    }
-
-    pub fn push_shape(&mut self, ticket: Ticket) {
-        self.buckets[0].push(ticket);
-    }
-
-    #[inline]
-    pub fn pop(&mut self) -> Option<(Fault, Ticket)> {
-        loop {
-            match (self.buckets[self.top].pop(), self.top) {
-                (ticket, 0) => return ticket.map(|ticket| (Fault::Shape, ticket)),
-                (Some(ticket), _) => return Some((Fault::Height, ticket)),
-                (None, _) => self.top -= 1,
-            }
-        }
+    pub fn push(&mut self, error: f32, ticket: Ticket) {
+        let bucket = (error.to_bits() >> SHIFT).saturating_sub(FLOOR) as usize;
+        self.by_error[bucket.min(BUCKETS - 1)].push(ticket);
     }
 }

@@ -3,6 +3,7 @@
 use super::{Foreign, RimEdge, Worker};
 use crate::geometry::{Metric, Point, double_area};
 use crate::mesh::{Link, Role, Side, Vertex};
+use crate::scan::BATCH;
 
 /// The Delaunay triangles of a rim, as indices into it. Each is `[first, apex, last]`, and comes after the one
 /// across its edge from `last` to `first`.
@@ -13,6 +14,7 @@ pub struct Filling {
 }
 
 impl Worker<'_> {
+    #[inline(always)]
     pub(super) fn thin(&mut self) {
         for (vertex, node) in std::mem::take(&mut self.left.vertices) {
             if self.try_removal(vertex).is_err() {
@@ -21,7 +23,11 @@ impl Worker<'_> {
         }
     }
 
+    #[inline(always)]
     fn try_removal(&mut self, vertex: Vertex) -> Result<bool, Foreign> {
+        if self.mesh.is_undisturbed(vertex) {
+            return Ok(false);
+        }
         let point = self.mesh.point(vertex);
         self.open_star(vertex)?;
         let removable = self.plan_filling(point, self.ground.metric_at(point)) && self.filling_is_within_tolerance();
@@ -101,8 +107,12 @@ impl Worker<'_> {
     }
 
     fn filling_is_within_tolerance(&mut self) -> bool {
-        let corners = |triangle: &[usize; 3]| triangle.map(|index| self.rim[index].start.at);
-        self.filling.triangles.iter().all(|triangle| self.scanner.worst_beyond_tolerance(&corners(triangle)).is_none())
+        self.filling.triangles.chunks(BATCH).all(|triangles| {
+            for (index, &[a, b, c]) in triangles.iter().enumerate() {
+                self.batch.set(index, &[self.rim[a].start.at, self.rim[b].start.at, self.rim[c].start.at]);
+            }
+            self.scanner.beyond_tolerance(&mut self.batch, triangles.len()) == 0
+        })
     }
 
     fn apply_filling(&mut self) {
