@@ -11,6 +11,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// Its huge pages spare the tiles and the mesh most of their page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Turns digital elevation models into triangle meshes
 #[derive(Parser)]
 #[command(name = "rasputin", version)]

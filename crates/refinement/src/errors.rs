@@ -3,6 +3,7 @@
 use rasputin_raster::ReadError;
 use rayon::prelude::*;
 
+use crate::geometry::greater;
 use crate::mesh::{Layout, Link, Role, Triangle, Vertex};
 use crate::scan::{Facet, ON_EDGE, for_each_node};
 use crate::terrain::Nearby;
@@ -30,9 +31,14 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         .map(|chunks| {
             let (mut sums, mut nearby) = (Sums::default(), Nearby::new(job.terrain));
             let triangles = chunks.iter().flat_map(|chunk| chunk.slots()).map(Triangle);
-            triangles
-                .filter(|&triangle| !job.mesh.is_vacant(triangle))
-                .for_each(|triangle| add(job, triangle, &mut nearby, &mut sums));
+            job.goal.instructions.run(
+                #[inline(always)]
+                || {
+                    for triangle in triangles.clone().filter(|&triangle| !job.mesh.is_vacant(triangle)) {
+                        add(job, triangle, &mut nearby, &mut sums);
+                    }
+                },
+            );
             sums
         })
         .collect();
@@ -49,8 +55,9 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
     })
 }
 
+#[inline(always)]
 fn add(job: &Job, triangle: Triangle, nearby: &mut Nearby, sums: &mut Sums) {
-    let facet = Facet { fringe: ON_EDGE, ..Facet::new(&job.mesh.points(triangle), job.ground) };
+    let facet = Facet::new(&job.mesh.points(triangle), job.ground).bare();
     // A node on an inner edge is met from both sides.
     let shared_within = [0, 1, 2].map(|corner| match job.mesh.across(triangle.side(corner).next()) {
         Link::OUTSIDE => f64::MIN,
@@ -61,12 +68,16 @@ fn add(job: &Job, triangle: Triangle, nearby: &mut Nearby, sums: &mut Sums) {
         nearby,
         |_| true,
         |covered| {
-            let share = if (0..3).any(|corner| covered.weights[corner] <= shared_within[corner]) { 0.5 } else { 1.0 };
+            let share = if (0..3).fold(false, |any, corner| any | (covered.weights[corner] <= shared_within[corner])) {
+                0.5
+            } else {
+                1.0
+            };
             let error = covered.scaled_error / facet.double_area;
             sums.nodes += share;
             sums.errors += share * error;
             sums.squares += share * error * error;
-            sums.max = sums.max.max(error.abs() + facet.allowance);
+            sums.max = greater(sums.max, error.abs() + facet.allowance);
         },
     );
 }

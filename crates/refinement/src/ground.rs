@@ -22,13 +22,21 @@ pub struct Ground {
     table_shift: u32,
     /// A bound on the second derivative of the map, in cells per cell squared.
     curvature: f64,
+    /// The last column and row, where the bend could reach past them.
+    pub(crate) last: [f64; 2],
 }
 
 impl Ground {
     /// An affine map, given by where one column and one row lead.
     pub fn flat(col_step: [f64; 2], row_step: [f64; 2]) -> Self {
         let [xy, yy] = shape_of(col_step, row_step);
-        Self { metrics: vec![Metric::new(xy, yy, 40)], table_cols: 0, table_shift: 63, curvature: 0.0 }
+        Self {
+            metrics: vec![Metric::new(xy, yy, 40)],
+            table_cols: 0,
+            table_shift: 63,
+            curvature: 0.0,
+            last: [f64::MAX; 2],
+        }
     }
 
     /// A projection. `place` turns each `[column, row]` into map coordinates.
@@ -74,7 +82,7 @@ impl Ground {
                 Metric::new(xy, yy, 14)
             })
             .collect();
-        Ok(Self { metrics, table_cols, table_shift, curvature })
+        Ok(Self { metrics, table_cols, table_shift, curvature, last: [width, height] })
     }
 
     #[inline(always)]

@@ -76,7 +76,11 @@ pub fn refine(
     schedule::run(&job, work, &mut layout, &|share| progress(READING_SHARE + share * (1.0 - READING_SHARE)))?;
     finished("refine");
 
-    let errors = goal.measure_errors.then(|| errors::measure(&job, &layout)).transpose()?;
+    let mut errors = None;
+    if goal.measure_errors {
+        errors = Some(errors::measure(&job, &layout)?);
+        finished("errors");
+    }
     drop(terrain);
     let tin = export::to_tin(&mesh, &layout);
     finished("collect");

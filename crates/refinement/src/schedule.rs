@@ -10,14 +10,18 @@ use rayon::prelude::*;
 use crate::RefineError;
 use crate::geometry::Node;
 use crate::mesh::Layout;
+use crate::terrain::TILE;
 use crate::worker::{self, Depth, Job, Region, Work};
 
 /// The nodes of one stripe. All rounds pass over a stripe before the next, while its heights are cached.
 const STRIPE_NODES: u64 = 14 << 20;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The side of the windows that finish the mesh: their heights and triangles fit a core's own cache.
+const WINDOW: u64 = TILE as u64;
+/// Earlier, wider windows make triangles small enough that few cross the borders of those.
+const COARSE: Depth = Depth::Coarse(40.0);
+/// The sketch leaves triangles that span this many sample rows.
+const SKETCH_ROWS: usize = 6;
 
 struct Round {
     /// Windows are squares of `size` nodes; the first starts `shift` nodes before the grid.
@@ -50,12 +54,6 @@ impl Round {
         let window_rows = (limit + self.shift) / self.size;
         let later = self.waiting.split_off(&(window_rows, 0));
         let ready: Vec<_> = std::mem::replace(&mut self.waiting, later).into_iter().collect();
-        let (t0, n, tr, ve) = (
-            std::time::Instant::now(),
-            ready.len(),
-            ready.iter().map(|r| r.1.triangles.len()).sum::<usize>(),
-            ready.iter().map(|r| r.1.vertices.len()).sum::<usize>(),
-        ); //DBG
         let border = |window: u64| (window * self.size) as f64 - self.shift as f64;
         let results: Vec<_> = (ready.into_par_iter().with_max_len(1))
             .map(|((row, col), work)| {
@@ -65,9 +63,6 @@ impl Round {
             })
             .collect::<Result<_, _>>()?;
         job.terrain.check()?;
-        if n > 0 && knob("DBG", 0.0) > 0.0 {
-            eprintln!("{} {:?}: {n} windows {tr} tri {ve} vert {:?}", self.size, self.depth, t0.elapsed());
-        } //DBG
         let (left, taken): (_, Vec<_>) = results.into_iter().unzip();
         taken.into_iter().for_each(|taken| layout.append(taken));
         Ok((left, (window_rows * self.size).saturating_sub(self.shift)))
@@ -84,19 +79,16 @@ pub fn run(job: &Job, work: Work, layout: &mut Layout, progress: &(dyn Fn(f64) +
         round.run(job, limit, layout)
     };
 
-    let w = knob("W", 256.0) as u64;
-    if rows * cols > w * w {
-        left = pass(&mut whole(Depth::Sketch(knob("SK", 6.0) * job.terrain.sample_step as f64)), left, EVERYTHING)?.0;
-        let coarse = Depth::Coarse(knob("C", 40.0));
-        let cw = knob("CW", 768.0) as u64;
+    if rows * cols > WINDOW * WINDOW {
+        left = pass(&mut whole(Depth::Sketch((SKETCH_ROWS * job.terrain.sample_step) as f64)), left, EVERYTHING)?.0;
         let mut rounds = [
-            Round::new(cw, 0, coarse),
-            Round::new(cw, cw / 2, coarse),
-            Round::new(w, w / 4, Depth::Full),
-            Round::new(w, w * 3 / 4, Depth::Full),
-            Round::new(w, 0, Depth::Full),
+            Round::new(2 * WINDOW, WINDOW / 4, COARSE),
+            Round::new(2 * WINDOW, WINDOW * 5 / 4, COARSE),
+            Round::new(WINDOW, 0, Depth::Full),
+            Round::new(WINDOW, WINDOW / 2, Depth::Full),
+            Round::new(WINDOW, WINDOW * 3 / 4, Depth::Full),
         ];
-        let stripe = (STRIPE_NODES / cols).max(cw);
+        let stripe = (STRIPE_NODES / cols).max(2 * WINDOW);
         let stripes = rows.div_ceil(stripe);
         let mut passing = std::mem::take(&mut left);
         for index in 1..=stripes {
@@ -108,7 +100,7 @@ pub fn run(job: &Job, work: Work, layout: &mut Layout, progress: &(dyn Fn(f64) +
             left.append(&mut passing);
         }
         // Only large triangles and their neighbours remain.
-        let mut size = 2 * w;
+        let mut size = 2 * WINDOW;
         while size < rows.max(cols) && !left.iter().all(Work::is_empty) {
             for shift in [size / 3, size * 5 / 6] {
                 left = pass(&mut Round::new(size, shift, Depth::Full), left, EVERYTHING)?.0;

@@ -1,8 +1,8 @@
 //! Errors in double precision, node by node: the authority where the vector scan cannot tell.
 
-use super::facet::{Facet, Patch, by_tile};
-use crate::geometry::{Node, lesser};
-use crate::terrain::{Nearby, STRIP, TILE};
+use super::facet::{Facet, Patch};
+use crate::geometry::Node;
+use crate::terrain::{Nearby, TILE, by_tile};
 
 /// A valid node under a triangle that is not one of its corners.
 pub struct Covered {
@@ -12,7 +12,7 @@ pub struct Covered {
     pub scaled_error: f64,
 }
 
-/// Visits the nodes of each tile's part of the facet for which `wanted` holds.
+/// Visits the facet's nodes tile by tile. Of a vast one, it skips each tile's part that is not `wanted`.
 #[inline(always)]
 pub fn for_each_node(
     facet: &Facet,
@@ -21,34 +21,23 @@ pub fn for_each_node(
     mut visit: impl FnMut(Covered),
 ) {
     let [a, b, c] = facet.corners;
-    let slack = facet.sides.map(|side| facet.fringe * side.reach());
-    let whole = facet.patch();
+    let (whole, spans) = (facet.patch(), facet.row_spans());
     for cols in by_tile(whole.cols.clone()) {
-        let is_small = whole.cols.len() <= STRIP;
-        let column = Patch { cols: cols.clone(), rows: whole.rows.clone() };
-        for rows in by_tile(if is_small { column.rows } else { facet.trim_rows(&column) }) {
+        for rows in by_tile(whole.rows.clone()) {
             let patch = Patch { cols: cols.clone(), rows };
-            if !is_small && !wanted(&patch) {
+            if whole.is_vast() && !(facet.touches(&patch) && wanted(&patch)) {
                 continue;
             }
             let tile = nearby.tile(patch.tile());
-            for first in patch.cols.clone().step_by(STRIP) {
-                let strip = Patch { cols: first..patch.cols.end.min(first + STRIP), rows: patch.rows.clone() };
-                for row in if is_small { strip.rows.clone() } else { facet.trim_rows(&strip) } {
-                    for col in strip.cols.clone() {
-                        let node = Node { col: col as u32, row: row as u32 };
-                        let (x, y) = (node.col.into(), node.row.into());
-                        let weights = facet.weights(x, y);
-                        if lesser(lesser(weights[0] + slack[0], weights[1] + slack[1]), weights[2] + slack[2]) < 0.0 {
-                            continue;
-                        }
-                        let z = tile.height(col % TILE, row % TILE);
-                        let scaled_error = weights[0] * (a.z - z) + weights[1] * (b.z - z) + weights[2] * (c.z - z);
-                        if !(z.is_nan()
-                            | [a, b, c].iter().fold(false, |is, corner| is | (corner.x == x) & (corner.y == y)))
-                        {
-                            visit(Covered { node, weights, scaled_error });
-                        }
+            for row in patch.rows.start as u32..patch.rows.end as u32 {
+                let y = f64::from(row);
+                let [at_a, at_b, at_c] = [a, b, c].map(|corner| if corner.y == y { corner.x } else { -1.0 });
+                for col in spans.at(y, &patch.cols) {
+                    let (x, z) = (f64::from(col), tile.height(col as usize % TILE, row as usize % TILE));
+                    let weights = facet.weights(x, y);
+                    let scaled_error = weights[0] * (a.z - z) + weights[1] * (b.z - z) + weights[2] * (c.z - z);
+                    if !z.is_nan() & ((x - at_a) * (x - at_b) * (x - at_c) != 0.0) {
+                        visit(Covered { node: Node { col, row }, weights, scaled_error });
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! A triangle as linear functions over the lattice: three that bound it, and its height.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::geometry::{Point, Step, bounds, double_area, greater, lesser};
@@ -25,6 +26,9 @@ pub struct Facet {
     pub slope: Step,
     pub low: Point,
     pub high: Point,
+    /// The first column and row that may have a node under the triangle, and those after the last.
+    pub first: [f64; 2],
+    pub end: [f64; 2],
     /// How far outside, in cells, a node may lie and still be under the triangle on the map.
     pub fringe: f64,
     /// What the bend can add to a node's error.
@@ -44,24 +48,36 @@ impl Facet {
         };
         let size = high - low;
         let bend = ground.bend(size.x * size.x + size.y * size.y);
+        let fringe = bend + ON_EDGE;
+        let first = |low: f64| greater((low - fringe).ceil(), 0.0);
+        let end = |high: f64, last: f64| lesser((high + fringe).floor(), last) + 1.0;
         Self {
             corners: *corners,
+            first: [first(low.x), first(low.y)],
+            end: [end(high.x, ground.last[0]), end(high.y, ground.last[1])],
             sides,
             double_area,
             slope,
             low,
             high,
-            fringe: bend + ON_EDGE,
+            fringe,
             allowance: bend * slope.reach(),
         }
+    }
+
+    /// The same triangle without the fringe that the bend gives it.
+    #[inline(always)]
+    pub fn bare(self) -> Self {
+        let (first, end) = ([self.low.x, self.low.y], [self.high.x, self.high.y]);
+        let (first, end) = (first.map(|low| (low - ON_EDGE).ceil()), end.map(|high| (high + ON_EDGE).floor() + 1.0));
+        Self { fringe: ON_EDGE, first, end, ..self }
     }
 
     /// The nodes of the bounding box.
     #[inline(always)]
     pub fn patch(&self) -> Patch {
-        let span =
-            |low: f64, high: f64| (low - ON_EDGE).ceil() as u32 as usize..(high + (1.0 + ON_EDGE)) as u32 as usize;
-        Patch { cols: span(self.low.x, self.high.x), rows: span(self.low.y, self.high.y) }
+        let span = |axis: usize| self.first[axis] as u32 as usize..self.end[axis] as u32 as usize;
+        Patch { cols: span(0), rows: span(1) }
     }
 
     /// Each corner's share of a position, times the double area. All are positive inside.
@@ -90,26 +106,55 @@ impl Facet {
         )
     }
 
-    /// Drops the rows of a patch that cannot hold a node of the triangle.
+    /// False if a patch lies wholly beyond one side.
     #[inline(always)]
-    pub fn trim_rows(&self, patch: &Patch) -> Range<usize> {
+    pub fn touches(&self, patch: &Patch) -> bool {
         let weights = self.weights(patch.cols.start as f64, patch.rows.start as f64);
-        let (mut first, mut last) = (0.0, patch.rows.len() as f64);
-        for (weight, side) in weights.into_iter().zip(self.sides) {
-            let best_in_row =
-                weight + greater(-side.y * (patch.cols.len() - 1) as f64, 0.0) + self.fringe * side.reach();
-            let crossing = -best_in_row / side.x;
-            if side.x > 0.0 {
-                first = greater(first, crossing);
-            } else if side.x < 0.0 {
-                last = lesser(last, crossing + 1.0);
-            }
+        weights.into_iter().zip(self.sides).all(|(weight, side)| {
+            let east = greater(-side.y * (patch.cols.len() - 1) as f64, 0.0);
+            let south = greater(side.x * (patch.rows.len() - 1) as f64, 0.0);
+            weight + east + south + self.fringe * side.reach() >= 0.0
+        })
+    }
+
+    #[inline(always)]
+    pub fn row_spans(&self) -> RowSpans {
+        let [a, b, c] = self.corners;
+        let mut spans = RowSpans { west: [(f64::MIN, 0.0, 0.0); 3], east: [(f64::MAX, 0.0, 0.0); 3] };
+        for (index, (side, start)) in self.sides.into_iter().zip([b, c, a]).enumerate() {
+            // A level side, which bounds no row, is left to the box.
+            let line = (start.x + self.fringe * side.reach() / side.y, side.x / side.y, start.y);
+            spans.west[index] = select_unpredictable(side.y < 0.0, line, spans.west[index]);
+            spans.east[index] = select_unpredictable(side.y > 0.0, line, spans.east[index]);
         }
-        patch.rows.start + first as u32 as usize..patch.rows.start + last as u32 as usize
+        spans
+    }
+}
+
+/// The sides that bound a triangle's rows, each as a column, its change for each row, and the row that it is at.
+pub struct RowSpans {
+    west: [(f64, f64, f64); 3],
+    east: [(f64, f64, f64); 3],
+}
+
+impl RowSpans {
+    /// The columns among `cols` that the triangle has in a row of its bounding box.
+    #[inline(always)]
+    pub fn at(&self, y: f64, cols: &Range<usize>) -> Range<u32> {
+        let column = |&(x, per_row, row): &(f64, f64, f64)| x + per_row * (y - row);
+        let west = self.west.iter().map(column).fold(f64::from(cols.start as u32), greater);
+        let east = self.east.iter().map(column).fold(f64::from(cols.end as u32 - 1), lesser);
+        west.ceil() as u32..(east.floor() + 1.0) as u32
     }
 }
 
 impl Patch {
+    /// Whether it pays to look for tiles that can be skipped.
+    #[inline(always)]
+    pub fn is_vast(&self) -> bool {
+        self.cols.len() * self.rows.len() > TILE * TILE / 4
+    }
+
     /// The tile of the first node.
     #[inline(always)]
     pub fn tile(&self) -> TileIndex {
@@ -124,11 +169,4 @@ impl Patch {
             & (self.rows.start < self.rows.end)
             & ((self.cols.start ^ last_col) | (self.rows.start ^ last_row) < TILE)
     }
-}
-
-/// Cuts a range at the borders of tiles.
-#[inline(always)]
-pub fn by_tile(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let tiles = if range.is_empty() { 0..0 } else { range.start / TILE..range.end.div_ceil(TILE) };
-    tiles.map(move |tile| range.start.max(tile * TILE)..range.end.min((tile + 1) * TILE))
 }

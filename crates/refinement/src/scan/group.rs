@@ -3,7 +3,7 @@
 //! Most triangles hold a few nodes, so setting up their scan costs more than running it. Each loop over lanes here
 //! is free of branches, and the compiler turns it into vector instructions.
 
-use super::facet::{Facet, ON_EDGE};
+use super::facet::Facet;
 use super::sweep::KEY_PRECISION;
 use crate::geometry::{Point, greater, lesser};
 use crate::ground::Ground;
@@ -77,11 +77,11 @@ impl Group {
         const WHOLE: f64 = (1u64 << 52) as f64;
         for lane in 0..LANES {
             let facet = Facet::new(&corners.get(lane), ground);
-            let (x, y) = ((facet.low.x - ON_EDGE).ceil(), (facet.low.y - ON_EDGE).ceil());
+            let [x, y] = facet.first;
             let whole = |value: f64| (value + WHOLE).to_bits() as u32;
             (self.col[lane], self.row[lane]) = (whole(x), whole(y));
-            self.cols[lane] = whole((facet.high.x + ON_EDGE).floor() + 1.0 - x);
-            self.rows[lane] = whole((facet.high.y + ON_EDGE).floor() + 1.0 - y);
+            self.cols[lane] = whole(facet.end[0] - x);
+            self.rows[lane] = whole(facet.end[1] - y);
 
             // A value that is stepped down a strip is rounded once a row.
             let size = facet.high - facet.low;

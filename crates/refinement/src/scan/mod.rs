@@ -8,15 +8,15 @@ mod sweep;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use exact::for_each_node;
+use facet::Patch;
 pub use facet::{Facet, ON_EDGE};
-use facet::{Patch, by_tile};
 use group::{Corners, Group, LANES};
 pub use sweep::Worst;
 use sweep::sweep;
 
 use crate::geometry::{Node, Point, greater};
 use crate::ground::Ground;
-use crate::terrain::{Nearby, STRIP, TILE, Terrain, VOID};
+use crate::terrain::{Nearby, STRIP, TILE, Terrain, VOID, by_tile};
 use crate::worker::Job;
 
 /// The triangles scanned in one call: one for each bit of its answer.
@@ -57,7 +57,7 @@ pub fn each_of(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 pub struct Scanner<'a> {
-    nearby: Nearby<'a>,
+    pub nearby: Nearby<'a>,
     ground: &'a Ground,
     tolerance: f64,
     arch: Arch,
@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
 
     /// Slower, but names only a node of the triangle itself.
     pub fn worst_inside(&mut self, corners: &[Point; 3]) -> Option<Worst> {
-        self.settle(&Facet { fringe: ON_EDGE, ..Facet::new(corners, self.ground) })
+        self.settle(&Facet::new(corners, self.ground).bare())
     }
 
     #[inline(always)]
@@ -137,14 +137,14 @@ impl<'a> Scanner<'a> {
         let skip = if self.sketching { terrain.sample_step.ilog2() } else { 0 };
 
         let limits = group.row_limits(lane);
-        let is_vast = whole.cols.len() * whole.rows.len() > TILE * TILE / 4;
+
         let mut worst = Worst::default();
         for cols in by_tile(whole.cols.clone()) {
             for rows in by_tile(whole.rows.clone()) {
                 let patch = Patch { cols: cols.clone(), rows };
-                if is_vast {
+                if whole.is_vast() {
                     let facet = Facet::new(&batch.get(index), self.ground);
-                    if facet.trim_rows(&patch).is_empty() || !may_exceed(terrain, &facet, &patch, self.tolerance) {
+                    if !facet.touches(&patch) || !may_exceed(terrain, &facet, &patch, self.tolerance) {
                         continue;
                     }
                 }

@@ -3,6 +3,7 @@
 mod tile;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -10,7 +11,7 @@ use rasputin_raster::{HeightSource, ReadError, Shape, Window};
 use rayon::prelude::*;
 
 use crate::geometry::Node;
-pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID};
+pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID, by_tile};
 
 const CACHE_BYTES: usize = 160 << 20;
 /// The rows that the schedule has open at once; the cache grows to hold them on a very wide grid.
@@ -173,6 +174,21 @@ impl<'a> Nearby<'a> {
             *slot = None;
         }
         &slot.get_or_insert_with(|| (index, self.terrain.tile(index))).1
+    }
+
+    /// Reads a rectangle in memory order, which fills the processor's cache far faster than scans down its columns.
+    pub fn warm(&mut self, cols: Range<usize>, rows: Range<usize>) {
+        let Shape { rows: all_rows, cols: all_cols } = self.terrain.shape;
+        for rows in by_tile(rows.start..rows.end.min(all_rows)) {
+            for cols in by_tile(cols.start..cols.end.min(all_cols)) {
+                let tile = self.tile((cols.start / TILE, rows.start / TILE));
+                let lines =
+                    rows.clone().map(|row| &tile.heights[row % TILE * tile.stride + cols.start % TILE..][..cols.len()]);
+                std::hint::black_box(
+                    lines.flat_map(|line| line.iter().step_by(STRIP)).fold(0, |all, z| all | z.to_bits()),
+                );
+            }
+        }
     }
 
     /// NaN for NoData.

@@ -1,5 +1,7 @@
 //! A square of heights, laid out for the vector scan.
 
+use std::ops::Range;
+
 use rasputin_raster::{Heights, Shape};
 
 pub const TILE_SHIFT: u32 = 8;
@@ -122,4 +124,11 @@ fn range_of(heights: &[f32]) -> (f32, f32, usize) {
         highest.into_iter().fold(-VOID, f32::max),
         valid.iter().sum::<u32>() as usize,
     )
+}
+
+/// Cuts a range at the borders of tiles.
+#[inline(always)]
+pub fn by_tile(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let tiles = if range.is_empty() { 0..0 } else { range.start / TILE..range.end.div_ceil(TILE) };
+    tiles.map(move |tile| range.start.max(tile * TILE)..range.end.min((tile + 1) * TILE))
 }

@@ -15,6 +15,10 @@ use crate::{Ground, RefineError};
 pub use queue::Ticket;
 use shape::ShapeRule;
 
+/// A window with this many triangles to look at will scan most of its heights, which fit the cache up to this width.
+const BUSY: usize = 100;
+const WARM_WIDTH: f64 = 512.0;
+
 /// What all workers share.
 pub struct Job<'a> {
     pub mesh: Mesh<'a>,
@@ -70,7 +74,7 @@ pub struct Region {
 impl Region {
     #[inline(always)]
     fn holds(&self, point: Point) -> bool {
-        (point.x >= self.west) & (point.x < self.east) & (point.y >= self.north) & (point.y < self.south)
+        point.x >= self.west && point.x < self.east && point.y >= self.north && point.y < self.south
     }
 }
 
@@ -123,6 +127,10 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         frontier: Vec::new(),
         filling: remove::Filling::default(),
     };
+    if work.triangles.len() > BUSY && region.east - region.west <= WARM_WIDTH {
+        let span = |from: f64, to: f64| from as usize..to as usize;
+        worker.scanner.nearby.warm(span(region.west, region.east), span(region.north, region.south));
+    }
     worker.refine(work.triangles)?;
     match (job.goal.effort, depth) {
         (Effort::Fast, _) => worker.left.vertices.clear(),

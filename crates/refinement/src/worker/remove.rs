@@ -1,7 +1,7 @@
 //! Takes out each vertex that the promises hold without.
 
 use super::{Foreign, RimEdge, Worker};
-use crate::geometry::{Metric, Point, double_area};
+use crate::geometry::{Metric, Point, double_area, greater, lesser};
 use crate::mesh::{Link, Role, Side, Vertex};
 use crate::scan::BATCH;
 
@@ -50,10 +50,10 @@ impl Worker<'_> {
                 first = side.next();
             }
         }
-        let (mut spoke, mut settled) = (first, true);
+        let (mut spoke, mut waiting) = (first, false);
         loop {
             let start = mesh.corner(spoke.next());
-            settled &= self.region.holds(start.at) & !mesh.is_waiting(spoke.triangle());
+            waiting |= mesh.is_waiting(spoke.triangle());
             self.hole.push(spoke.triangle());
             self.rim.push(RimEdge { start, outer: mesh.across(spoke.next()) });
             match mesh.across(spoke.previous()).open_side() {
@@ -61,13 +61,13 @@ impl Worker<'_> {
                 Some(next) => spoke = next,
                 None => {
                     let start = mesh.corner(spoke.previous());
-                    settled &= self.region.holds(start.at);
+
                     self.rim.push(RimEdge { start, outer: Link::OUTSIDE });
                     break;
                 }
             }
         }
-        if settled { Ok(()) } else { Err(Foreign) }
+        if waiting || !self.rim.iter().all(|edge| self.region.holds(edge.start.at)) { Err(Foreign) } else { Ok(()) }
     }
 
     /// Triangulates the rim. False as soon as a triangle is ill-shaped, or too far from the `removed` point.
@@ -80,12 +80,14 @@ impl Worker<'_> {
         while let Some((first, last)) = open.pop() {
             let (a, c) = (self.rim[first].start.at, self.rim[last].start.at);
             // The Delaunay apex sees the edge under the widest angle, which has the least cotangent.
-            let (mut apex, mut least) = (first, (1.0, 0.0));
-            for (index, edge) in self.rim[..last].iter().enumerate().skip(first + 1) {
+            let (mut apex, mut least) = (first, f64::MAX);
+            for (index, edge) in (first + 1..).zip(&self.rim[first + 1..last]) {
                 let (to_a, to_c) = (a - edge.start.at, c - edge.start.at);
-                let (dot, cross) = (metric.dot(to_a, to_c), to_c.cross(to_a));
-                let is_wider = (cross > 0.0) & (dot * least.1 < least.0 * cross);
-                (apex, least) = std::hint::select_unpredictable(is_wider, (index, (dot, cross)), (apex, least));
+                let cross = to_c.cross(to_a);
+                // An apex that is not on the inner side gets the greatest of all.
+                let cotangent = greater(metric.dot(to_a, to_c) / cross, f64::MAX.copysign(0.0 - cross));
+                apex = std::hint::select_unpredictable(cotangent < least, index, apex);
+                least = lesser(cotangent, least);
             }
             if apex == first {
                 return false;
@@ -94,14 +96,21 @@ impl Worker<'_> {
             let weights = [double_area(removed, b, c), double_area(removed, c, a), double_area(removed, a, b)];
             let error =
                 weights[0] * (a.z - removed.z) + weights[1] * (b.z - removed.z) + weights[2] * (c.z - removed.z);
-            let covers = (weights[0] >= 0.0) & (weights[1] >= 0.0) & (weights[2] >= 0.0);
-            if covers & (error.abs() > self.goal.tolerance * least.1) {
+            let covers = lesser(lesser(weights[0], weights[1]), weights[2]) >= 0.0;
+            if covers & (error.abs() > self.goal.tolerance * (weights[0] + weights[1] + weights[2])) {
                 return false;
             }
             triangles.push([first, apex, last]);
             // Most removals fail at the removed point itself, so the part that holds it goes first.
-            let parts = if weights[2] < 0.0 { [(apex, last), (first, apex)] } else { [(first, apex), (apex, last)] };
-            open.extend(parts.into_iter().filter(|(first, last)| last - first > 1));
+            let parts = std::hint::select_unpredictable(
+                weights[2] < 0.0,
+                [(apex, last), (first, apex)],
+                [(first, apex), (apex, last)],
+            );
+            for part in parts {
+                open.push(part);
+                open.truncate(open.len() - usize::from(part.1 - part.0 == 1));
+            }
         }
         triangles.iter().all(|triangle| self.shape.accepts(metric, &triangle.map(|index| self.rim[index].start.at)))
     }
