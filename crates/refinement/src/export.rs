@@ -3,19 +3,18 @@
 use rasputin_mesh::Tin;
 use rayon::prelude::*;
 
-use crate::mesh::{Chunk, Layout, Mesh, Role, Triangle, Vertex};
+use crate::geometry::Point;
+use crate::mesh::{Arena, Chunk, Layout, Mesh, Role, Triangle, Vertex};
 
 const CHUNKS_PER_TASK: usize = 256;
 
-pub fn to_tin(mesh: &Mesh, layout: &Layout) -> Tin {
-    let points = gather(
+pub fn to_tin(mut arena: Arena, layout: &Layout) -> Tin {
+    let mesh = arena.mesh();
+    let is_vertex = |mesh: &Mesh, slot| mesh.role(Vertex(slot)) != Role::Vacant;
+    gather(
         &layout.vertices,
-        |slot| mesh.role(Vertex(slot)) != Role::Vacant,
-        |slot, number| {
-            mesh.set_number(Vertex(slot), number as u32);
-            let point = mesh.point(Vertex(slot));
-            [point.x, point.y, point.z]
-        },
+        |slot| is_vertex(&mesh, slot),
+        |slot, number| mesh.set_number(Vertex(slot), number as u32),
     );
     let triangles = gather(
         &layout.triangles,
@@ -23,6 +22,10 @@ pub fn to_tin(mesh: &Mesh, layout: &Layout) -> Tin {
         // Rows run south, so the positive order of the lattice is clockwise on the map.
         |slot, _| [0, 2, 1].map(|corner| mesh.number(mesh.start_of(Triangle(slot).side(corner)))),
     );
+    arena.free_triangles();
+    let mesh = arena.mesh();
+    let position = |Point { x, y, z }| [x, y, z];
+    let points = gather(&layout.vertices, |slot| is_vertex(&mesh, slot), |slot, _| position(mesh.point(Vertex(slot))));
     Tin { points, triangles }
 }
 

@@ -82,7 +82,7 @@ pub fn refine(
         finished("errors");
     }
     drop(terrain);
-    let tin = export::to_tin(&mesh, &layout);
+    let tin = export::to_tin(arena, &layout);
     finished("collect");
     Ok(Refined { tin, errors, phases })
 }

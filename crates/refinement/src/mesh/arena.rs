@@ -15,7 +15,7 @@ const MAX_TRIANGLES: usize = (1 << 29) - CHUNK;
 
 /// Address space for the largest mesh that the job can need. Pages cost nothing until they are written.
 pub struct Arena {
-    triangles: MmapMut,
+    triangles: Option<MmapMut>,
     vertices: MmapMut,
     claimed: [AtomicUsize; 2],
 }
@@ -34,17 +34,21 @@ impl Arena {
             Ok::<_, RefineError>(map)
         };
         Ok(Self {
-            triangles: map(triangles * size_of::<TriangleSlot>())?,
+            triangles: Some(map(triangles * size_of::<TriangleSlot>())?),
             vertices: map((triangles / 2 + CHUNK) * size_of::<VertexSlot>())?,
             // Chunk 0 is never used, so that zeroed memory reads as vacant.
             claimed: [CHUNK, CHUNK].map(AtomicUsize::new),
         })
     }
 
+    pub fn free_triangles(&mut self) {
+        self.triangles = None;
+    }
+
     pub fn mesh(&mut self) -> Mesh<'_> {
         const ALIGNED: &str = "a mapping starts on a page and holds whole slots";
         Mesh {
-            triangles: <[TriangleSlot]>::mut_from_bytes(&mut self.triangles).expect(ALIGNED),
+            triangles: self.triangles.as_mut().map_or(&[], |map| <[TriangleSlot]>::mut_from_bytes(map).expect(ALIGNED)),
             vertices: <[VertexSlot]>::mut_from_bytes(&mut self.vertices).expect(ALIGNED),
             claimed: &self.claimed,
         }

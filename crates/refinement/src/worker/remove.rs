@@ -11,11 +11,13 @@ use crate::scan::BATCH;
 pub struct Filling {
     triangles: Vec<[usize; 3]>,
     open: Vec<(usize, usize)>,
+    had_tie: bool,
 }
 
 impl Worker<'_> {
     #[inline(always)]
     pub(super) fn thin(&mut self) {
+        // Oldest first: later vertices have most often made those needless.
         for (vertex, node) in std::mem::take(&mut self.left.vertices) {
             if self.try_removal(vertex).is_err() {
                 self.left.vertices.push((vertex, node));
@@ -30,7 +32,12 @@ impl Worker<'_> {
         }
         let point = self.mesh.point(vertex);
         self.open_star(vertex)?;
-        let removable = self.plan_filling(point, self.ground.metric_at(point)) && self.filling_is_within_tolerance();
+        let metric = self.ground.metric_at(point);
+        let mut removable = self.plan_filling::<false>(point, metric) && self.filling_is_within_tolerance();
+        // Points on one circle have more than one Delaunay triangulation.
+        if !removable && self.filling.had_tie {
+            removable = self.plan_filling::<true>(point, metric) && self.filling_is_within_tolerance();
+        }
         if removable {
             self.apply_filling();
             self.mesh.set_role(vertex, Role::Vacant);
@@ -71,24 +78,32 @@ impl Worker<'_> {
     }
 
     /// Triangulates the rim. False as soon as a triangle is ill-shaped, or too far from the `removed` point.
+    /// `LAST_WINS` picks among apexes that tie.
     #[inline(always)]
-    fn plan_filling(&mut self, removed: Point, metric: Metric) -> bool {
-        let Filling { triangles, open } = &mut self.filling;
+    fn plan_filling<const LAST_WINS: bool>(&mut self, removed: Point, metric: Metric) -> bool {
+        let Filling { triangles, open, had_tie } = &mut self.filling;
+        *had_tie = false;
         triangles.clear();
         open.clear();
         open.push((0, self.rim.len() - 1));
         while let Some((first, last)) = open.pop() {
             let (a, c) = (self.rim[first].start.at, self.rim[last].start.at);
             // The Delaunay apex sees the edge under the widest angle, which has the least cotangent.
-            let (mut apex, mut least) = (first, f64::MAX);
+            let (mut apex, mut least, mut runner_up) = (first, f64::MAX / 2.0, f64::MAX);
             for (index, edge) in (first + 1..).zip(&self.rim[first + 1..last]) {
                 let (to_a, to_c) = (a - edge.start.at, c - edge.start.at);
                 let cross = to_c.cross(to_a);
                 // An apex that is not on the inner side gets the greatest of all.
                 let cotangent = greater(metric.dot(to_a, to_c) / cross, f64::MAX.copysign(0.0 - cross));
-                apex = std::hint::select_unpredictable(cotangent < least, index, apex);
+                apex = std::hint::select_unpredictable(
+                    if LAST_WINS { cotangent <= least } else { cotangent < least },
+                    index,
+                    apex,
+                );
+                runner_up = lesser(runner_up, greater(cotangent, least));
                 least = lesser(cotangent, least);
             }
+            *had_tie |= runner_up == least;
             if apex == first {
                 return false;
             }

@@ -102,7 +102,7 @@ impl Terrain {
     }
 
     fn height(&self, col: usize, row: usize) -> f64 {
-        let hills = 80.0 * self.wave(col, row, 37.0) + 9.0 * self.wave(row, col, 5.0).abs();
+        let hills = 80.0 * self.wave(col, row, 37.0) + 9.0 * self.wave(2 * row + col, 3 * col + row, 14.0).abs();
         match self.relief {
             Relief::Hills => 1500.0 + hills,
             Relief::Flat => 412.3,
