@@ -7,5 +7,5 @@ pub mod vtk;
 mod vtk_reader;
 
 pub use angles::{Angles, Sliver};
-pub use tin::Tin;
+pub use tin::{Kind, Line, Tin};
 pub use vtk_reader::VtkFile;

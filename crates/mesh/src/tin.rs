@@ -7,4 +7,41 @@ pub struct Tin {
     pub points: Vec<[f64; 3]>,
     /// Counter-clockwise on the map, where rows run south.
     pub triangles: Vec<[u32; 3]>,
+    /// With a domain or features, each constraint edge once, the outline included.
+    pub lines: Vec<Line>,
+    /// One for each triangle, or none at all.
+    pub catchment_ids: Vec<i64>,
+}
+
+/// An edge that the mesh was made to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub ends: [u32; 2],
+    /// The bit of each [`Kind`] that runs along it.
+    pub mask: u32,
+}
+
+/// What a line stands for, in the order of the bits of a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    River,
+    Road,
+    Railway,
+    Coastline,
+    Contour,
+    Wall,
+    Ditch,
+    Breakline,
+    Lake,
+    Catchment,
+    /// The border of the domain.
+    Domain,
+    /// Where the DEM or its valid cells end.
+    DataEdge,
+}
+
+impl Kind {
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
 }

@@ -42,7 +42,7 @@ impl VtkFile {
         if title.starts_with("rasputin mesh") {
             file.check_elevation(&points)?;
         }
-        Ok(Self { tin: Tin { points, triangles }, facts })
+        Ok(Self { tin: Tin { points, triangles, ..Tin::default() }, facts })
     }
 }
 
@@ -162,6 +162,7 @@ mod tests {
         Tin {
             points: vec![[x, 0.0, -1.5], [1.0, 0.0, 0.1], [1.0, 1.0, 1e300], [0.0, 1.0, 7.0]],
             triangles: vec![[0, 1, 2], [0, 2, 3]],
+            ..Tin::default()
         }
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn mesh(
         triangles.as_flattened_mut().par_iter_mut().for_each(|node| *node = vertex_at[*node as usize]);
     }
     let nodata_vertices = heights.par_iter().filter(|height| height.is_nan()).count();
-    Ok(Strided { tin: Tin { points, triangles }, stride, nodata_vertices })
+    Ok(Strided { tin: Tin { points, triangles, ..Tin::default() }, stride, nodata_vertices })
 }
 
 /// The heights where `rows` cross `cols`. Only the pieces of the source that hold one are decoded, each once.

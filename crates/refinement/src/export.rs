@@ -26,7 +26,7 @@ pub fn to_tin(mut arena: Arena, layout: &Layout) -> Tin {
     let mesh = arena.mesh();
     let position = |Point { x, y, z }| [x, y, z];
     let points = gather(&layout.vertices, |slot| is_vertex(&mesh, slot), |slot, _| position(mesh.point(Vertex(slot))));
-    Tin { points, triangles }
+    Tin { points, triangles, ..Tin::default() }
 }
 
 /// Converts each slot in use, given the index that it gets.

@@ -2,6 +2,7 @@
 //!
 //! It knows no file and no CRS: x is the column, y the row, and a [`Ground`] says what shape they have on the map.
 
+mod constraints;
 mod errors;
 mod export;
 mod geometry;
@@ -20,6 +21,7 @@ use std::time::{Duration, Instant};
 use rasputin_mesh::Tin;
 use rasputin_raster::{HeightSource, ReadError};
 
+pub use constraints::Constraints;
 pub use errors::Errors;
 pub use goal::{Effort, Goal, Instructions};
 pub use ground::Ground;

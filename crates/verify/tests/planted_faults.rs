@@ -41,6 +41,7 @@ impl Case {
             tin: Tin {
                 points: nodes(STEP).map(|(row, col)| point(col as f64, row as f64)).collect(),
                 triangles: squares.flat_map(|(row, col)| halves(vertex(row, col))).collect(),
+                ..Tin::default()
             },
         }
     }
@@ -250,6 +251,7 @@ fn the_bound_is_judged_in_the_written_coordinates() {
     case.tin = Tin {
         points: [[0.0, 0.0], [0.0, 132.0], [8.0, 132.0], [8.0, 0.0]].map(|[c, r]| [c, -r, plane(c, r)]).to_vec(),
         triangles: vec![[0, 1, 2], [0, 2, 3]],
+        ..Tin::default()
     };
     let claims = Claims { tolerance: Some(0.1), min_angle: 0.0 };
     assert_eq!(faults(&case.measure(&Bowed(0.03), claims).unwrap()), []);
