@@ -22,6 +22,18 @@ pub enum Role {
     Unit(u32),
     /// The union of these polygons is to be meshed; with none, all of the data is.
     Domain,
-    /// The polygon where there are heights.
+    /// The polygon where there are heights. Its paths come in any order, and close only when taken together.
     Data,
+}
+
+impl Role {
+    /// Whether its edges stay, also where the mesh goes on beyond them.
+    pub(crate) fn is_constraint(self) -> bool {
+        !matches!(self, Self::Domain | Self::Data)
+    }
+
+    /// Whether each of its paths is closed.
+    pub(crate) fn has_rings(self) -> bool {
+        !matches!(self, Self::Line | Self::Data)
+    }
 }
