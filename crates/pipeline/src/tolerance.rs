@@ -27,5 +27,5 @@ pub(crate) fn mesh(
         measure_errors: settings.measure_errors,
         instructions: settings.instructions,
     };
-    Ok(refine(&dem.file, &ground, &goal, progress)?)
+    Ok(refine(&dem.file, &ground, None, &goal, progress)?)
 }

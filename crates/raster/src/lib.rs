@@ -12,5 +12,5 @@ pub use crs::{Crs, CrsError, CrsKind};
 pub use file::{Header, RasterFile};
 pub use geometry::Geometry;
 pub use placement::Placement;
-pub use sampler::bilinear;
+pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};

@@ -16,9 +16,13 @@ pub fn bilinear(geometry: &Geometry, block: &Block, point: [f64; 2]) -> Option<f
     } else {
         let [x, y] = geometry.position_inside(point)?;
         let (row, col) = ((y as usize).min(rows - 2), (x as usize).min(cols - 2));
-        let (tx, ty) = (x - col as f64, y - row as f64);
-        let along = |row| (1.0 - tx) * at(row, col) + tx * at(row, col + 1);
-        (1.0 - ty) * along(row) + ty * along(row + 1)
-    };
+        blend([at(row, col), at(row, col + 1), at(row + 1, col), at(row + 1, col + 1)], x - col as f64, y - row as f64)
+};
     (!height.is_nan()).then_some(height)
+}
+
+/// The height in a cell whose corners are given row by row, at shares of its width and height from the north-west.
+#[inline]
+pub fn blend([nw, ne, sw, se]: [f64; 4], tx: f64, ty: f64) -> f64 {
+    (1.0 - ty) * ((1.0 - tx) * nw + tx * ne) + ty * ((1.0 - tx) * sw + tx * se)
 }

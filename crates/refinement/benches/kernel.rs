@@ -20,7 +20,7 @@ fn kernel(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("refine");
     group.sample_size(10).throughput(Throughput::Elements((SIDE * SIDE) as u64));
     let mut time = |name: String, goal: Goal| {
-        group.bench_function(name, |bencher| bencher.iter(|| refine(&block, &ground, &goal, &|_| ()).unwrap()));
+        group.bench_function(name, |bencher| bencher.iter(|| refine(&block, &ground, None, &goal, &|_| ()).unwrap()));
     };
     for tolerance in [100.0, 20.0, 2.0] {
         for effort in [Effort::Fast, Effort::Balanced] {

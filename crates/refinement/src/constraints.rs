@@ -1,6 +1,13 @@
 //! The lines that a mesh must follow, and the area that it must keep to.
 
-use rasputin_noding::Feature;
+use rasputin_mesh::Kind;
+use rasputin_noding::{Arrangement, Cover, Feature, Role, arrange};
+use rayon::prelude::*;
+
+use crate::RefineError;
+use crate::geometry::Point;
+use crate::outline::Outline;
+use crate::terrain::{Nearby, Terrain};
 
 #[derive(Clone, Debug)]
 pub struct Constraints {
@@ -17,4 +24,30 @@ pub struct Constraints {
 impl Constraints {
     /// Any finer, and a pixel would be within the rounding that the kernel allows for.
     pub const MAX_PIXELS_PER_CELL: u32 = 1_000_000;
+
+    /// Nodes the features together with the outline of the data, and lays what is inside on the terrain.
+    pub(crate) fn cut(mut self, data: &Outline, terrain: &Terrain) -> Result<(Outline, Arrangement), RefineError> {
+        let [across, down] = self.pixels_per_cell.map(f64::from);
+        let pixel = |point: usize| [(data.points[point].x * across) as i64, (data.points[point].y * down) as i64];
+        let paths = data.segments.iter().map(|segment| segment.map(pixel).into()).collect();
+        self.features.push(Feature { paths, mask: Kind::DataEdge.bit(), role: Role::Data });
+        let arrangement = arrange(&self.features)?;
+        if arrangement.borders.is_empty() {
+            return Err(RefineError::NoOverlap);
+        }
+        let points: Vec<Point> = (arrangement.vertices.par_iter())
+            .map_init(|| Nearby::new(terrain), |nearby, &[x, y]| nearby.drape(x as f64 / across, y as f64 / down))
+            .collect();
+        terrain.check()?;
+        if let Some(&point) = points.iter().find(|point| point.z.is_nan()) {
+            return Err(RefineError::degenerate(point));
+        }
+        let ends_where = |is_outline: bool| {
+            let borders =
+                arrangement.borders.iter().filter(|border| border.sides.contains(&Cover::Outside) == is_outline);
+            borders.map(|border| border.ends.map(|end| end as usize)).collect()
+        };
+        let (segments, lines) = (ends_where(true), ends_where(false));
+        Ok((Outline { points, segments, lines, pixels_per_cell: self.pixels_per_cell }, arrangement))
+    }
 }

@@ -3,9 +3,9 @@
 use rasputin_raster::ReadError;
 use rayon::prelude::*;
 
-use crate::geometry::greater;
+use crate::geometry::{ON_EDGE, greater};
 use crate::mesh::{Layout, Link, Role, Triangle, Vertex};
-use crate::scan::{Facet, ON_EDGE, for_each_node};
+use crate::scan::{Facet, for_each_node};
 use crate::terrain::Nearby;
 use crate::worker::Job;
 
@@ -44,10 +44,11 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         .collect();
     job.terrain.check()?;
     let vertices = layout.vertices.par_iter().flat_map_iter(|chunk| chunk.slots());
-    let vertices = vertices.filter(|&slot| job.mesh.role(Vertex(slot)) != Role::Vacant).count();
+    let is_on_node = |&vertex: &Vertex| job.mesh.role(vertex) != Role::Vacant && job.mesh.point(vertex).is_node();
+    let vertices = vertices.map(Vertex).filter(is_on_node).count();
     // Summed in order, so that the last digit does not depend on the threads.
     let total = |of: fn(&Sums) -> f64| parts.iter().map(of).sum::<f64>();
-    let nodes = total(|sums| sums.nodes) + vertices as f64;
+    let nodes = (total(|sums| sums.nodes) + vertices as f64).max(1.0);
     Ok(Errors {
         max: parts.iter().map(|sums| sums.max).fold(0.0, f64::max),
         mean: total(|sums| sums.errors) / nodes,

@@ -1,6 +1,7 @@
 //! Gathers the mesh into flat arrays, in an order that does not depend on the threads.
 
 use rasputin_mesh::Tin;
+use rasputin_noding::Border;
 use rayon::prelude::*;
 
 use crate::geometry::Point;
@@ -8,7 +9,13 @@ use crate::mesh::{Arena, Chunk, Layout, Mesh, Role, Triangle, Vertex};
 
 const CHUNKS_PER_TASK: usize = 256;
 
-pub fn to_tin(mut arena: Arena, layout: &Layout) -> Tin {
+/// Also returns the unit of each triangle, if `has_units`.
+pub fn to_tin(
+    mut arena: Arena,
+    layout: &Layout,
+    borders: Option<Vec<Border>>,
+    has_units: bool,
+) -> (Tin, Vec<Option<u32>>) {
     let mesh = arena.mesh();
     let is_vertex = |mesh: &Mesh, slot| mesh.role(Vertex(slot)) != Role::Vacant;
     gather(
@@ -22,11 +29,15 @@ pub fn to_tin(mut arena: Arena, layout: &Layout) -> Tin {
         // Rows run south, so the positive order of the lattice is clockwise on the map.
         |slot, _| [0, 2, 1].map(|corner| mesh.number(mesh.start_of(Triangle(slot).side(corner)))),
     );
+    let lines = borders.map_or(Vec::new(), |borders| crate::borders::trace(&mesh, layout, borders));
+    let chunks = layout.triangles.par_iter().filter(|_| has_units);
+    let slots = chunks.flat_map_iter(|chunk| chunk.slots()).map(Triangle).filter(|&slot| !mesh.is_vacant(slot));
+    let units = slots.map(|triangle| mesh.unit(triangle)).collect();
     arena.free_triangles();
     let mesh = arena.mesh();
     let position = |Point { x, y, z }| [x, y, z];
     let points = gather(&layout.vertices, |slot| is_vertex(&mesh, slot), |slot, _| position(mesh.point(Vertex(slot))));
-    Tin { points, triangles, ..Tin::default() }
+    (Tin { points, triangles, lines, ..Tin::default() }, units)
 }
 
 /// Converts each slot in use, given the index that it gets.

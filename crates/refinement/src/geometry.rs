@@ -4,6 +4,9 @@
 
 use std::ops::Sub;
 
+/// In cells: a point this near an edge counts as on it.
+pub const ON_EDGE: f64 = 1e-7;
+
 /// A column, a row and a height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
@@ -31,6 +34,23 @@ impl Node {
     }
 }
 
+impl Point {
+    /// The node at the point, or to its north-west.
+    #[inline(always)]
+    pub fn node(self) -> Node {
+        Node { col: self.x as u32, row: self.y as u32 }
+    }
+
+    pub fn is_node(self) -> bool {
+        self.x == self.x.floor() && self.y == self.y.floor()
+    }
+
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        let between = |from: f64, to: f64| from + share * (to - from);
+        Self { x: between(self.x, other.x), y: between(self.y, other.y), z: between(self.z, other.z) }
+    }
+}
+
 impl Sub for Point {
     type Output = Step;
 
@@ -44,6 +64,11 @@ impl Step {
     #[inline(always)]
     pub fn cross(self, other: Self) -> f64 {
         self.x * other.y - self.y * other.x
+    }
+
+    /// In cells.
+    pub fn length(self) -> f64 {
+        (self.x * self.x + self.y * self.y).sqrt()
     }
 
     /// An upper bound on the length in cells that needs no root.

@@ -2,6 +2,7 @@
 //!
 //! It knows no file and no CRS: x is the column, y the row, and a [`Ground`] says what shape they have on the map.
 
+mod borders;
 mod constraints;
 mod errors;
 mod export;
@@ -19,6 +20,7 @@ mod worker;
 use std::time::{Duration, Instant};
 
 use rasputin_mesh::Tin;
+use rasputin_noding::{NodingError, Role, Tally};
 use rasputin_raster::{HeightSource, ReadError};
 
 pub use constraints::Constraints;
@@ -34,6 +36,10 @@ use worker::Job;
 #[derive(Debug)]
 pub struct Refined {
     pub tin: Tin,
+    /// The unit of each triangle; empty unless some feature is one.
+    pub units: Vec<Option<u32>>,
+    /// Present if there were constraints.
+    pub tally: Option<Tally>,
     /// Present if the goal asked for them.
     pub errors: Option<Errors>,
     pub phases: Vec<(&'static str, Duration)>,
@@ -45,18 +51,29 @@ pub enum RefineError {
     Read(#[from] ReadError),
     #[error("no cell has heights at all four corners")]
     NoValidCell,
+    #[error("the domain has no part with heights")]
+    NoOverlap,
+    #[error(transparent)]
+    Noding(#[from] NodingError),
     #[error("the mesh needs more than the {limit} triangles that fit in memory")]
     TooManyTriangles { limit: usize },
     #[error("cannot reserve memory for the mesh: {0}")]
     Memory(std::io::Error),
-    #[error("cannot triangulate the outline near column {col}, row {row}")]
+    #[error("lines lie too close to be meshed near column {col:.3}, row {row:.3}")]
     Degenerate { col: f64, row: f64 },
+}
+
+impl RefineError {
+    fn degenerate(at: geometry::Point) -> Self {
+        Self::Degenerate { col: at.x, row: at.y }
+    }
 }
 
 /// Meshes `source` on the current rayon pool. `progress` is told the share that is done.
 pub fn refine(
     source: &dyn HeightSource,
     ground: &Ground,
+    constraints: Option<Constraints>,
     goal: &Goal,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Refined, RefineError> {
@@ -68,14 +85,28 @@ pub fn refine(
     let terrain = Terrain::survey(source, &|share| progress(share * READING_SHARE))?;
     finished("read");
 
-    let outline = outline::trace(&terrain, ground.longest_outline_edge())?;
-    let mut arena = Arena::reserve(terrain.valid_nodes(), goal.max_triangles)?;
-    let mesh = arena.mesh();
-    let job = Job { mesh, terrain: &terrain, ground, goal };
-    let (mut layout, work) = start::triangulate(&job, &outline)?;
-    finished("outline");
+    let mut outline = outline::trace(&terrain, ground.longest_outline_edge())?;
+    let (start_angle, feet) =
+        constraints.as_ref().map_or((0.0, false), |lines| (lines.start_min_angle_deg, lines.feet));
+    let has_units = constraints.iter().flat_map(|lines| &lines.features).any(|line| matches!(line.role, Role::Unit(_)));
+    let mut arrangement = None;
+    if let Some(constraints) = constraints {
+        let cut = constraints.cut(&outline, &terrain)?;
+        (outline, arrangement) = (cut.0, Some(cut.1));
+        finished("node");
+    }
+    let has_lines = arrangement.is_some();
+    let extra = if has_lines { outline.room_off_nodes() } else { 0 };
+    let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles)?;
+    let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet };
+    let mut layout = start::triangulate(&job, &outline)?;
+    if start_angle > 0.0 {
+        let goal = &Goal { min_angle_deg: start_angle, ..goal.clone() };
+        schedule::shape_start(&Job { goal, ..job }, &mut layout)?;
+    }
+    finished("start");
 
-    schedule::run(&job, work, &mut layout, &|share| progress(READING_SHARE + share * (1.0 - READING_SHARE)))?;
+    schedule::refine(&job, &mut layout, &|share| progress(READING_SHARE + share * (1.0 - READING_SHARE)))?;
     finished("refine");
 
     let mut errors = None;
@@ -84,7 +115,8 @@ pub fn refine(
         finished("errors");
     }
     drop(terrain);
-    let tin = export::to_tin(arena, &layout);
+    let (borders, tally) = arrangement.map(|arrangement| (arrangement.borders, arrangement.tally)).unzip();
+    let (tin, units) = export::to_tin(arena, &layout, borders, has_units);
     finished("collect");
-    Ok(Refined { tin, errors, phases })
+    Ok(Refined { tin, units, tally, errors, phases })
 }

@@ -6,11 +6,24 @@ use crate::RefineError;
 use crate::geometry::{Node, Point};
 use crate::terrain::{Nearby, TILE, Terrain, TileIndex};
 
-/// Segments that meet only at their ends. Crossing one enters or leaves the valid cells.
-#[derive(Debug, Default)]
+/// The edges that the mesh must have. They meet only at their ends.
+#[derive(Debug)]
 pub struct Outline {
     pub points: Vec<Point>,
+    /// Crossing one enters or leaves the mesh.
     pub segments: Vec<[usize; 2]>,
+    /// These have the mesh on both sides.
+    pub lines: Vec<[usize; 2]>,
+    /// The grid that the points lie on.
+    pub pixels_per_cell: [u32; 2],
+}
+
+impl Outline {
+    /// Far more vertices than its edges can need off the nodes, even on spikes at a tolerance of zero.
+    pub fn room_off_nodes(&self) -> usize {
+        let lengths = self.segments.iter().chain(&self.lines).map(|&[a, b]| (self.points[b] - self.points[a]).reach());
+        1000 * (lengths.sum::<f64>() as usize + self.points.len())
+    }
 }
 
 /// A node where the outline turns.
@@ -37,8 +50,12 @@ pub fn trace(terrain: &Terrain, longest: f64) -> Result<Outline, RefineError> {
     let eastward = runs(|node| (node.row, node.col), |turn| turn.leads_east);
     let southward = runs(|node| (node.col, node.row), |turn| turn.leads_south);
 
-    let mut outline =
-        Outline { points: turns.iter().map(|turn| turn.node.at(turn.height)).collect(), segments: Vec::new() };
+    let mut outline = Outline {
+        points: turns.iter().map(|turn| turn.node.at(turn.height)).collect(),
+        segments: Vec::new(),
+        lines: Vec::new(),
+        pixels_per_cell: [1; 2],
+    };
     let mut nearby = Nearby::new(terrain);
     for [first, last] in eastward.into_iter().chain(southward) {
         let (from, to) = (turns[first].node, turns[last].node);

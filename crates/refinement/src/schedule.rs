@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::RefineError;
 use crate::geometry::Node;
-use crate::mesh::Layout;
+use crate::mesh::{Layout, Mesh, Role, Triangle, Vertex};
 use crate::terrain::TILE;
 use crate::worker::{self, Depth, Job, Region, Work};
 
@@ -22,6 +22,9 @@ const WINDOW: u64 = TILE as u64;
 const COARSE: Depth = Depth::Coarse(40.0);
 /// The sketch leaves triangles that span this many sample rows.
 const SKETCH_ROWS: usize = 6;
+
+/// A row past the end of any grid.
+const EVERYTHING: u64 = 1 << 48;
 
 struct Round {
     /// Windows are squares of `size` nodes; the first starts `shift` nodes before the grid.
@@ -49,8 +52,15 @@ impl Round {
         }
     }
 
-    /// Runs the windows that end by row `limit`. Returns what they left, and the row that the round has reached.
-    fn run(&mut self, job: &Job, limit: u64, layout: &mut Layout) -> Result<(Vec<Work>, u64), RefineError> {
+    /// Takes on more work, and runs the windows that end by row `limit`. Returns what they left, and the row reached.
+    fn run(
+        &mut self,
+        job: &Job,
+        more: Vec<Work>,
+        limit: u64,
+        layout: &mut Layout,
+    ) -> Result<(Vec<Work>, u64), RefineError> {
+        more.into_iter().for_each(|work| self.accept(work));
         let window_rows = (limit + self.shift) / self.size;
         let later = self.waiting.split_off(&(window_rows, 0));
         let ready: Vec<_> = std::mem::replace(&mut self.waiting, later).into_iter().collect();
@@ -69,18 +79,18 @@ impl Round {
     }
 }
 
-pub fn run(job: &Job, work: Work, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
-    const EVERYTHING: u64 = 1 << 48;
-    let (rows, cols) = (job.terrain.shape.rows as u64, job.terrain.shape.cols as u64);
-    let whole = |depth| Round::new(rows.max(cols), 0, depth);
-    let mut left = vec![work];
-    let mut pass = |round: &mut Round, left: Vec<Work>, limit: u64| {
-        left.into_iter().for_each(|work| round.accept(work));
-        round.run(job, limit, layout)
-    };
+/// Mends the shapes of the first mesh, to the angle of the job's goal.
+pub fn shape_start(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
+    finish(job, vec![everything(&job.mesh, layout)], WINDOW, Depth::Start, layout)
+}
 
+/// Meets the job's goal.
+pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
+    let (rows, cols) = (job.terrain.shape.rows as u64, job.terrain.shape.cols as u64);
+    let mut left = vec![everything(&job.mesh, layout)];
     if rows * cols > WINDOW * WINDOW {
-        left = pass(&mut whole(Depth::Sketch((SKETCH_ROWS * job.terrain.sample_step) as f64)), left, EVERYTHING)?.0;
+        let sketch = Depth::Sketch((SKETCH_ROWS * job.terrain.sample_step) as f64);
+        left = Round::new(rows.max(cols), 0, sketch).run(job, left, EVERYTHING, layout)?.0;
         let mut rounds = [
             Round::new(2 * WINDOW, WINDOW / 4, COARSE),
             Round::new(2 * WINDOW, WINDOW * 5 / 4, COARSE),
@@ -94,20 +104,42 @@ pub fn run(job: &Job, work: Work, layout: &mut Layout, progress: &(dyn Fn(f64) +
         for index in 1..=stripes {
             let mut limit = if index == stripes { EVERYTHING } else { index * stripe };
             for (position, round) in rounds.iter_mut().enumerate() {
-                (passing, limit) = pass(round, passing, limit)?;
+                (passing, limit) = round.run(job, passing, limit, layout)?;
                 progress((index as f64 - 1.0 + [0.05, 0.1, 0.8, 0.95, 1.0][position]) / stripes as f64);
             }
             left.append(&mut passing);
         }
-        // Only large triangles and their neighbours remain.
-        let mut size = 2 * WINDOW;
-        while size < rows.max(cols) && !left.iter().all(Work::is_empty) {
-            for shift in [size / 3, size * 5 / 6] {
-                left = pass(&mut Round::new(size, shift, Depth::Full), left, EVERYTHING)?.0;
-            }
-            size *= 2;
+    }
+    // Only large triangles and their neighbours remain.
+    finish(job, left, 2 * WINDOW, Depth::Full, layout)
+}
+
+/// Rounds whose windows double from `size`, until one holds the whole grid.
+fn finish(job: &Job, mut left: Vec<Work>, mut size: u64, depth: Depth, layout: &mut Layout) -> Result<(), RefineError> {
+    let side = job.terrain.shape.rows.max(job.terrain.shape.cols) as u64;
+    while size < side && !left.iter().all(Work::is_empty) {
+        for shift in [size / 3, size * 5 / 6] {
+            left = Round::new(size, shift, depth).run(job, left, EVERYTHING, layout)?.0;
+        }
+        size *= 2;
+    }
+    Round::new(side, 0, depth).run(job, left, EVERYTHING, layout).map(drop)
+}
+
+/// Every triangle, and every vertex that could go.
+fn everything(mesh: &Mesh, layout: &Layout) -> Work {
+    let mut work = Work::default();
+    for triangle in layout.triangles.iter().flat_map(|chunk| chunk.slots()).map(Triangle) {
+        if !mesh.is_vacant(triangle) {
+            work.defer(mesh, triangle);
         }
     }
-    pass(&mut whole(Depth::Full), left, EVERYTHING)?;
-    Ok(())
+    for vertex in layout.vertices.iter().flat_map(|chunk| chunk.slots()).map(Vertex) {
+        if matches!(mesh.role(vertex), Role::Free | Role::OnEdge) {
+            // It was needed for another goal, so it no longer counts as undisturbed.
+            mesh.set_side_from(vertex, mesh.side_from(vertex));
+            work.vertices.push((vertex, mesh.point(vertex).node()));
+        }
+    }
+    work
 }

@@ -1,26 +1,34 @@
-//! The first mesh: the constrained Delaunay triangulation of the outline.
+//! The first mesh: the constrained Delaunay triangulation of the outline and the lines.
 
-use spade::handles::FixedDirectedEdgeHandle;
+use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use crate::RefineError;
 use crate::geometry::{Point, double_area};
 use crate::mesh::{Layout, Link, Role, Side, Supply, Triangle};
 use crate::outline::Outline;
-use crate::worker::{Job, Work};
+use crate::worker::Job;
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-pub fn triangulate(job: &Job, outline: &Outline) -> Result<(Layout, Work), RefineError> {
+pub fn triangulate(job: &Job, outline: &Outline) -> Result<Layout, RefineError> {
     let mesh = &job.mesh;
-    let degenerate =
-        |point: usize| RefineError::Degenerate { col: outline.points[point].x, row: outline.points[point].y };
-    let positions = outline.points.iter().map(|point| Point2::new(point.x, point.y)).collect();
+    let degenerate = |point: usize| RefineError::degenerate(outline.points[point]);
+    // In whole pixels, points that are in line are exactly so.
+    let [across, down] = outline.pixels_per_cell.map(f64::from);
+    let positions = outline.points.iter().map(|at| Point2::new((at.x * across).round(), (at.y * down).round()));
     let mut conflict = None;
-    let cdt = Cdt::try_bulk_load_cdt(positions, outline.segments.clone(), |[start, _]| conflict = Some(start));
+    let edges = [&outline.segments[..], &outline.lines[..]].concat();
+    let cdt = Cdt::try_bulk_load_cdt(positions.collect(), edges, |[start, _]| conflict = Some(start));
     let cdt = cdt.map_err(|_| degenerate(0))?;
     if let Some(point) = conflict {
         return Err(degenerate(point));
+    }
+    let mut is_outline = vec![false; cdt.num_undirected_edges()];
+    for &segment in &outline.segments {
+        let [start, end] = segment.map(FixedVertexHandle::from_index);
+        let edge = cdt.get_edge_from_neighbors(start, end).ok_or_else(|| degenerate(segment[0]))?;
+        is_outline[edge.as_undirected().index()] = true;
     }
 
     let mut supply = Supply::default();
@@ -29,7 +37,7 @@ pub fn triangulate(job: &Job, outline: &Outline) -> Result<(Layout, Work), Refin
         vertices.push(supply.vertex(mesh)?);
         mesh.place(vertices[vertices.len() - 1], point, Role::Pinned);
     }
-    let inside = faces_inside(&cdt);
+    let inside = faces_inside(&cdt, &is_outline);
     let mut triangles = Vec::new();
     let mut sides: Vec<Option<Side>> = vec![None; cdt.num_directed_edges()];
     for face in cdt.inner_faces().filter(|face| inside[face.index()]) {
@@ -38,27 +46,26 @@ pub fn triangulate(job: &Job, outline: &Outline) -> Result<(Layout, Work), Refin
         mesh.set_corners(triangle, edges.map(|edge| vertices[edge.from().index()]));
         for (index, edge) in edges.into_iter().enumerate() {
             let side = triangle.side(index);
-            mesh.join(side, sides[edge.rev().index()].map_or(Link::OUTSIDE, Side::link));
+            let link = if edge.is_constraint_edge() { Side::fixed_link } else { Side::link };
+            mesh.join(side, sides[edge.rev().index()].map_or(Link::OUTSIDE, link));
             sides[edge.index()] = Some(side);
         }
         triangles.push(triangle);
     }
     flip_to_metric(job, &triangles);
 
-    let mut work = Work::default();
-    triangles.into_iter().for_each(|triangle| work.defer(mesh, triangle));
-    Ok((supply.layout, work))
+    Ok(supply.layout)
 }
 
 /// Whether each face is an odd number of outline crossings away from the outer one.
-fn faces_inside(cdt: &Cdt) -> Vec<bool> {
+fn faces_inside(cdt: &Cdt, is_outline: &[bool]) -> Vec<bool> {
     let mut inside = vec![None; cdt.num_all_faces()];
     let mut entries: Vec<(FixedDirectedEdgeHandle, bool)> =
         cdt.convex_hull().map(|edge| (edge.rev().fix(), false)).collect();
     while let Some((edge, from_inside)) = entries.pop() {
         let edge = cdt.directed_edge(edge);
         if !edge.face().is_outer() && inside[edge.face().index()].is_none() {
-            let is_inside = from_inside != edge.is_constraint_edge();
+            let is_inside = from_inside != is_outline[edge.as_undirected().index()];
             inside[edge.face().index()] = Some(is_inside);
             entries.extend([edge.next(), edge.prev()].map(|exit| (exit.rev().fix(), is_inside)));
         }

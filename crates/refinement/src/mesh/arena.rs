@@ -21,9 +21,10 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn reserve(nodes: usize, max_triangles: usize) -> Result<Self, RefineError> {
+    /// `extra` is the most vertices that may lie off the nodes.
+    pub fn reserve(nodes: usize, extra: usize, max_triangles: usize) -> Result<Self, RefineError> {
         // Two triangles a node at most; the rest is for slots that are freed or left in part-used chunks.
-        let triangles = (3 * nodes + (1 << 20)).min(max_triangles).clamp(2 * CHUNK, MAX_TRIANGLES);
+        let triangles = (3 * (nodes + extra) + (1 << 20)).min(max_triangles).clamp(2 * CHUNK, MAX_TRIANGLES);
         let map = |bytes| {
             let map = MmapMut::map_anon(bytes).map_err(RefineError::Memory)?;
             #[cfg(target_os = "linux")]

@@ -75,6 +75,10 @@ impl Side {
     pub fn link(self) -> Link {
         Link(self.0)
     }
+
+    pub fn fixed_link(self) -> Link {
+        Link(self.0 | Link::FIXED)
+    }
 }
 
 impl Link {
@@ -167,6 +171,19 @@ impl Mesh<'_> {
         Link(self.slot(side.triangle()).links[side.index()].load(Relaxed))
     }
 
+    pub fn ends(&self, side: Side) -> [Point; 2] {
+        [self.corner(side).at, self.corner(side.next()).at]
+    }
+
+    #[inline(always)]
+    pub fn has_fixed_side(&self, triangle: Triangle) -> bool {
+        (0..3).fold(false, |any, index| any | self.across(triangle.side(index)).is_fixed())
+    }
+
+    pub fn fixed_sides(&self, triangle: Triangle) -> impl Iterator<Item = Side> {
+        (0..3).map(move |index| triangle.side(index)).filter(|&side| self.across(side).is_fixed())
+    }
+
     /// Differs from all that the slot had before, so a queued triangle can be told from its successors.
     #[inline(always)]
     pub fn stamp(&self, triangle: Triangle) -> u32 {
@@ -253,6 +270,15 @@ impl Mesh<'_> {
     /// Gives a vertex its index in the output. This takes the place of its side, so the mesh can no longer change.
     pub fn set_number(&self, vertex: Vertex, number: u32) {
         self.vertex_slot(vertex).side.store(number, Relaxed);
+    }
+
+    /// Takes the place of the mark of waiting, so it too is for the finished mesh.
+    pub fn set_unit(&self, triangle: Triangle, unit: u32) {
+        self.slot(triangle).links[3].store(unit + 1, Relaxed);
+    }
+
+    pub fn unit(&self, triangle: Triangle) -> Option<u32> {
+        self.slot(triangle).links[3].load(Relaxed).checked_sub(1)
     }
 
     pub fn number(&self, vertex: Vertex) -> u32 {

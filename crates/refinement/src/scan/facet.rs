@@ -3,12 +3,9 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::geometry::{Point, Step, bounds, double_area, greater, lesser};
+use crate::geometry::{ON_EDGE, Point, Step, bounds, double_area, greater, lesser};
 use crate::ground::Ground;
 use crate::terrain::{STRIP, TILE, TILE_SHIFT, TileIndex};
-
-/// In cells: a node this near an edge counts as on it.
-pub const ON_EDGE: f64 = 1e-7;
 
 /// A rectangle of nodes.
 #[derive(Clone, Debug)]

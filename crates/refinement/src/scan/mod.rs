@@ -8,8 +8,8 @@ mod sweep;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use exact::for_each_node;
+pub use facet::Facet;
 use facet::Patch;
-pub use facet::{Facet, ON_EDGE};
 use group::{Corners, Group, LANES};
 pub use sweep::Worst;
 use sweep::sweep;

@@ -1,5 +1,6 @@
 //! The DEM as tiles: a summary of each that stays in memory, and a bounded cache of their heights.
 
+mod drape;
 mod tile;
 
 use std::collections::VecDeque;

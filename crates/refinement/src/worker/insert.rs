@@ -1,13 +1,15 @@
 //! Delaunay insertion: finds a point's place, opens the triangles whose circles hold it, and fans the gap.
 
+use super::refine::Outcome;
 use super::{Foreign, RimEdge, Ticket, Worker};
 use crate::RefineError;
-use crate::geometry::{Metric, Node, Point, lesser};
+use crate::geometry::{Metric, Node, ON_EDGE, Point, double_area, lesser};
 use crate::mesh::{Link, Role, Side, Triangle, Vertex};
-use crate::scan::ON_EDGE;
 
-/// A walk to a point can circle among fixed edges.
+/// Rounding can send a walk among slivers in a circle.
 const LONGEST_WALK: usize = 4096;
+/// In cells: a triangle any lower could be flat but for rounding.
+const LEAST_HEIGHT: f64 = 1e-11;
 
 pub enum Place {
     /// Or on an edge that is not fixed.
@@ -20,36 +22,47 @@ pub enum Place {
 }
 
 impl Worker<'_> {
+    /// Walks from the middle of a triangle straight to `target`, so that it ends only where that can be seen.
     #[inline(always)]
     pub(super) fn locate(&self, mut triangle: Triangle, target: Point) -> Result<Place, Foreign> {
+        let mut origin = None;
         for _ in 0..LONGEST_WALK {
-            let [a, b, c] = self.mesh.points(triangle);
+            let corners @ [a, b, c] = self.mesh.points(triangle);
             let sides = [(b - a, target - a), (c - b, target - b), (a - c, target - c)];
             let clearance = sides.map(|(side, to_target)| (side.cross(to_target), ON_EDGE * side.reach()));
             if clearance.iter().fold(true, |all, &(area, margin)| all & (area > margin)) {
                 return Ok(Place::Inside(triangle));
             }
-            let beyond = || (0..3).filter(|&i| clearance[i].0 < -clearance[i].1).map(|i| triangle.side(i));
-            if let Some(entry) = beyond().find_map(|side| self.mesh.across(side).open_side()) {
-                if !self.region.holds(self.mesh.corner(entry.previous()).at) {
-                    return Err(Foreign);
-                }
-                triangle = entry.triangle();
-                continue;
+            if sides.iter().any(|(_, to_target)| to_target.reach() <= ON_EDGE) {
+                return Ok(Place::Taken);
             }
-            let mut touched = (0..3).filter(|&i| clearance[i].0 <= clearance[i].1).map(|i| triangle.side(i));
-            return Ok(match (beyond().next(), touched.next(), touched.next()) {
-                (Some(side), ..) => Place::Behind(side),
-                (_, Some(side), None) if self.mesh.across(side).is_fixed() => Place::OnFixed(side),
-                (_, _, None) => Place::Inside(triangle),
-                _ => Place::Taken,
-            });
+            let origin = *origin.get_or_insert(a.towards(b, 0.5).towards(c, 1.0 / 3.0));
+            let is_fixed = |i: usize| self.mesh.across(triangle.side(i)).is_fixed();
+            let is_beyond = |i: usize| clearance[i].0 < if is_fixed(i) { -clearance[i].1 } else { 0.0 };
+            let exit = match (0..3).find(|&i| is_beyond(i) && !is_beyond((i + 2) % 3)) {
+                // Past two sides, the corner between them tells which the way crosses.
+                Some(i) if is_beyond((i + 1) % 3) && double_area(origin, target, corners[(i + 1) % 3]) < 0.0 => {
+                    triangle.side(i).next()
+                }
+                Some(i) => triangle.side(i),
+                None => {
+                    let distance = |i: usize| clearance[i].0.abs() / clearance[i].1;
+                    let touched = (0..3).filter(|&i| is_fixed(i) && distance(i) <= 1.0);
+                    let nearest = touched.min_by(|&i, &j| distance(i).total_cmp(&distance(j)));
+                    return Ok(nearest.map_or(Place::Inside(triangle), |i| Place::OnFixed(triangle.side(i))));
+                }
+            };
+            let Some(entry) = self.mesh.across(exit).open_side() else { return Ok(Place::Behind(exit)) };
+            if !self.region.holds(self.mesh.corner(entry.previous()).at) {
+                return Err(Foreign);
+            }
+            triangle = entry.triangle();
         }
         Ok(Place::Taken)
     }
 
-    /// Sets `hole` and `rim` for a point in the triangle of `first`, and changes nothing. If it `splits` that side
-    /// of the outline, the rim starts at the side's end and stops short at its start.
+    /// Sets `hole` and `rim` for a point in the triangle of `first`, and changes nothing. If it `splits` that fixed
+    /// side, the rim starts at the side's end and stops short at its start.
     #[inline(always)]
     pub(super) fn open_cavity(
         &mut self,
@@ -101,12 +114,37 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Joins a new vertex to each edge of the rim.
+    pub(super) fn sees_whole_rim(&self, point: Point) -> bool {
+        self.rim.windows(2).all(|edge| {
+            let (to_start, to_end) = (edge[0].start.at - point, edge[1].start.at - point);
+            to_start.cross(to_end) > LEAST_HEIGHT * (to_start.reach() + to_end.reach())
+        })
+    }
+
+    /// Makes `point` a free vertex in the cavity that was opened for it.
     #[inline(always)]
-    pub(super) fn fill_cavity(&mut self, point: Point, splits: bool) -> Result<Vertex, RefineError> {
+    pub(super) fn fill_around(&mut self, point: Point) -> Result<Outcome, RefineError> {
+        if point.z.is_nan() || (self.has_lines && !self.sees_whole_rim(point)) {
+            return Ok(Outcome::Impossible);
+        }
+        let vertex = self.add_vertex(point, Role::Free)?;
+        self.fill_cavity(vertex, false)?;
+        Ok(Outcome::Inserted)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_vertex(&mut self, point: Point, role: Role) -> Result<Vertex, RefineError> {
+        let vertex = self.supply.vertex(&self.mesh)?;
+        self.mesh.place(vertex, point, role);
+        self.left.vertices.push((vertex, point.node()));
+        Ok(vertex)
+    }
+
+    /// Joins a new vertex to each edge of the rim. Returns the sides from it to the rim's start and back from the
+    /// rim's end, which the caller must link if it `splits` an edge.
+    #[inline(always)]
+    pub(super) fn fill_cavity(&mut self, vertex: Vertex, splits: bool) -> Result<[Side; 2], RefineError> {
         let mesh = self.mesh;
-        let vertex = self.supply.vertex(&mesh)?;
-        mesh.place(vertex, point, if splits { Role::OnEdge } else { Role::Free });
         let count = self.rim.len() - 1;
         self.hole.push(self.supply.triangle(&mesh)?);
         if !splits {
@@ -117,7 +155,6 @@ impl Worker<'_> {
         let mut behind = last.side(2).link();
         if splits {
             behind = Link::OUTSIDE;
-            mesh.join(last.side(2), Link::OUTSIDE);
             mesh.set_side_from(self.rim[count].start.vertex, last.side(2));
         }
         for index in 0..count {
@@ -130,6 +167,6 @@ impl Worker<'_> {
             behind = triangle.side(2).link();
             self.fresh.push(Ticket { triangle, stamp: mesh.stamp(triangle), node: Node::default() });
         }
-        Ok(vertex)
+        Ok([first.side(0), last.side(2)])
     }
 }

@@ -1,6 +1,8 @@
 //! The work on one window of the mesh in one round.
 
 mod insert;
+mod lines;
+mod quality;
 mod queue;
 mod refine;
 mod remove;
@@ -20,11 +22,15 @@ const BUSY: usize = 100;
 const WARM_WIDTH: f64 = 512.0;
 
 /// What all workers share.
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub mesh: Mesh<'a>,
     pub terrain: &'a Terrain<'a>,
     pub ground: &'a Ground,
     pub goal: &'a Goal,
+    /// Whether there are constraints beyond the outline, and so vertices off the nodes.
+    pub has_lines: bool,
+    pub feet: bool,
 }
 
 /// What is left to do, each item with a node that says which window it belongs to.
@@ -39,7 +45,7 @@ pub struct Work {
 impl Work {
     pub fn defer(&mut self, mesh: &Mesh, triangle: Triangle) {
         mesh.set_waiting(triangle, true);
-        let node = node_before(mesh.corner(triangle.side(0)).at);
+        let node = mesh.corner(triangle.side(0)).at.node();
         self.triangles.push(Ticket { triangle, stamp: mesh.stamp(triangle), node });
     }
 
@@ -48,13 +54,11 @@ impl Work {
     }
 }
 
-fn node_before(point: Point) -> Node {
-    Node { col: point.x as u32, row: point.y as u32 }
-}
-
 /// How far a round takes the mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Depth {
+    /// Mends shapes, and looks at no height.
+    Start,
     /// Splits triangles wider than this many cells, judging by the sample rows alone.
     Sketch(f64),
     /// Splits triangles wider than this many cells.
@@ -92,6 +96,8 @@ struct Worker<'a> {
     mesh: Mesh<'a>,
     ground: &'a Ground,
     goal: &'a Goal,
+    has_lines: bool,
+    feet: bool,
     region: Region,
     depth: Depth,
     scanner: Scanner<'a>,
@@ -106,6 +112,17 @@ struct Worker<'a> {
     rim: Vec<RimEdge>,
     frontier: Vec<(Link, Corner)>,
     filling: remove::Filling,
+    /// The same three for the far side, when the change is on a fixed edge.
+    other_half: (Vec<Triangle>, Vec<RimEdge>, remove::Filling),
+}
+
+impl Worker<'_> {
+    fn swap_halves(&mut self) {
+        let (hole, rim, filling) = &mut self.other_half;
+        std::mem::swap(&mut self.hole, hole);
+        std::mem::swap(&mut self.rim, rim);
+        std::mem::swap(&mut self.filling, filling);
+    }
 }
 
 /// Does what can be done of `work` within `region`. Returns the rest, and the slots that it took.
@@ -114,6 +131,8 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         mesh: job.mesh,
         ground: job.ground,
         goal: job.goal,
+        has_lines: job.has_lines,
+        feet: job.feet,
         region,
         depth,
         scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),
@@ -126,14 +145,15 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         rim: Vec::new(),
         frontier: Vec::new(),
         filling: remove::Filling::default(),
+        other_half: Default::default(),
     };
-    if work.triangles.len() > BUSY && region.east - region.west <= WARM_WIDTH {
+    if depth != Depth::Start && work.triangles.len() > BUSY && region.east - region.west <= WARM_WIDTH {
         let span = |from: f64, to: f64| from as usize..to as usize;
         worker.scanner.nearby.warm(span(region.west, region.east), span(region.north, region.south));
     }
     worker.refine(work.triangles)?;
     match (job.goal.effort, depth) {
-        (Effort::Fast, _) => worker.left.vertices.clear(),
+        (Effort::Fast, _) | (_, Depth::Start) => worker.left.vertices.clear(),
         (Effort::Balanced, Depth::Full) => job.goal.instructions.run(
             #[inline(always)]
             || worker.thin(),

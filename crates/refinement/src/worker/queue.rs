@@ -19,12 +19,14 @@ pub struct Ticket {
 pub struct Queue {
     /// Triangles whose ticket names a node beyond the tolerance, least error first.
     pub by_error: [Vec<Ticket>; BUCKETS],
+    /// Triangles with a fixed side that is beyond the tolerance.
+    pub straying: Vec<Ticket>,
     pub ill_shaped: Vec<Ticket>,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { by_error: std::array::from_fn(|_| Vec::new()), ill_shaped: Vec::new() }
+        Self { by_error: std::array::from_fn(|_| Vec::new()), straying: Vec::new(), ill_shaped: Vec::new() }
     }
 }
 

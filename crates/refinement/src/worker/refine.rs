@@ -1,14 +1,15 @@
 //! Greedy refinement: gives each faulty triangle a vertex, worst first.
 
 use super::insert::Place;
+use super::lines::Foot;
 use super::queue::{Queue, Ticket};
 use super::{Depth, Foreign, Worker};
 use crate::RefineError;
-use crate::geometry::{Node, Point, bounds, greater};
-use crate::mesh::{Side, Triangle};
+use crate::geometry::{Node, bounds, greater};
+use crate::mesh::Triangle;
 use crate::scan::{BATCH, Worst, each_of};
 
-enum Outcome {
+pub enum Outcome {
     Inserted,
     Deferred,
     Impossible,
@@ -33,6 +34,7 @@ impl Worker<'_> {
                 #[inline(always)]
                 || self.assess_fresh(&mut queue),
             );
+            self.mend_all(&mut queue.straying, |worker, ticket| worker.mend_line(ticket.triangle))?;
             for bucket in queue.by_error.iter_mut().rev().filter(|bucket| !bucket.is_empty()) {
                 instructions.run(
                     #[inline(always)]
@@ -83,11 +85,20 @@ impl Worker<'_> {
                 is_wide
             });
         }
+        if self.has_lines && matches!(self.depth, Depth::Coarse(_) | Depth::Full) {
+            // Nodes near a line seem wrong for as long as the line is.
+            queue.straying.extend(fresh.extract_if(.., |ticket| {
+                self.mesh.has_fixed_side(ticket.triangle) && self.straying_side(ticket.triangle).is_some()
+            }));
+        }
         for tickets in fresh.chunks(BATCH) {
             for (index, ticket) in tickets.iter().enumerate() {
                 self.batch.set(index, &self.mesh.points(ticket.triangle));
             }
-            let beyond = self.scanner.beyond_tolerance(&mut self.batch, tickets.len());
+            let beyond = match self.depth {
+                Depth::Start => 0,
+                _ => self.scanner.beyond_tolerance(&mut self.batch, tickets.len()),
+            };
             for index in each_of(beyond) {
                 let Worst { error, node } = self.batch.worst[index];
                 queue.push(error, Ticket { node, ..tickets[index] });
@@ -140,71 +151,53 @@ impl Worker<'_> {
     /// For when the scan's fringe reached a neighbour's vertex, or a node beyond a fixed edge.
     #[cold]
     fn mend_height_inside(&mut self, ticket: Ticket) -> Result<Outcome, RefineError> {
-        let Some(worst) = self.scanner.worst_inside(&self.mesh.points(ticket.triangle)) else {
-            return self.mend_shape(ticket.triangle);
-        };
-        match self.insert_node(ticket.triangle, worst.node)? {
-            Outcome::Impossible => {
-                Err(RefineError::Degenerate { col: worst.node.col.into(), row: worst.node.row.into() })
+        let corners = self.mesh.points(ticket.triangle);
+        let outside = ticket.node.at(0.0);
+        if self.has_lines
+            && let Ok(Place::Behind(side)) = self.locate(ticket.triangle, outside)
+        {
+            // On the map the line may pass on the node's other side, but not once it has a vertex beside it.
+            let ends @ [start, end] = self.mesh.ends(side);
+            let foot = Foot::of(outside, ends, self.ground.metric_at(outside));
+            if foot.gap < self.ground.bend(4.0 * foot.margin.max(0.0) * (end - start).length()) {
+                match self.split(side, foot.share)? {
+                    Outcome::Impossible => {}
+                    outcome => return Ok(outcome),
+                }
             }
+        }
+        let Some(worst) = self.scanner.worst_inside(&corners) else { return self.mend_shape(ticket.triangle) };
+        match self.insert_node(ticket.triangle, worst.node)? {
+            Outcome::Impossible => Err(RefineError::degenerate(worst.node.at(0.0))),
             outcome => Ok(outcome),
         }
     }
 
-    /// Inserts the node nearest the centre of the triangle's circle, or splits the fixed edge that hides it.
-    fn mend_shape(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
-        let corners @ [a, b, c] = self.mesh.points(triangle);
-        let metric = self.ground.metric_at(a);
-        if self.shape.accepts(metric, &corners) {
-            return Ok(Outcome::Impossible);
-        }
-        let to_centre = metric.to_circumcentre(&corners);
-        let target = Point { x: (a.x + to_centre.x).round(), y: (a.y + to_centre.y).round(), z: 0.0 };
-        if metric.in_circle(a - target, b - target, c - target) <= 0.0 {
-            return Ok(Outcome::Impossible);
-        }
-        match self.locate(triangle, target) {
-            Err(Foreign) => Ok(Outcome::Deferred),
-            Ok(Place::Behind(side)) => self.split(side),
-            Ok(place) => self.insert_at(place, super::node_before(target)),
-        }
-    }
-
-    /// Halves a run of the outline, at a node.
-    fn split(&mut self, side: Side) -> Result<Outcome, RefineError> {
-        let (start, end) = (self.mesh.corner(side).at, self.mesh.corner(side.next()).at);
-        if (end - start).reach() < 2.0 {
-            return Ok(Outcome::Impossible);
-        }
-        let middle = Node { col: ((start.x + end.x) / 2.0) as u32, row: ((start.y + end.y) / 2.0) as u32 };
-        self.insert_at(Place::OnFixed(side), middle)
-    }
-
     #[inline(always)]
     fn insert_node(&mut self, near: Triangle, node: Node) -> Result<Outcome, RefineError> {
-        match self.locate(near, node.at(0.0)) {
-            Ok(place) => self.insert_at(place, node),
-            Err(Foreign) => Ok(Outcome::Deferred),
-        }
-    }
-
-    #[inline(always)]
-    fn insert_at(&mut self, place: Place, node: Node) -> Result<Outcome, RefineError> {
-        let (first, splits) = match place {
-            Place::Inside(triangle) => (triangle.side(0), false),
-            Place::OnFixed(side) => (side, true),
-            Place::Behind(_) | Place::Taken => return Ok(Outcome::Impossible),
+        let home = match self.locate(near, node.at(0.0)) {
+            Ok(Place::Inside(triangle)) => triangle,
+            Ok(Place::OnFixed(side)) => {
+                let point = self.node_point(node);
+                return self.split_at(side, point);
+            }
+            Ok(Place::Behind(_) | Place::Taken) => return Ok(Outcome::Impossible),
+            Err(Foreign) => return Ok(Outcome::Deferred),
         };
-        let point = node.at(self.scanner.height(node));
+        let point = self.node_point(node);
         let metric = self.ground.metric_at(point);
-        if point.z.is_nan() {
-            return Ok(Outcome::Impossible);
-        }
-        if self.open_cavity(first, splits, point, metric).is_err() {
+        if self.open_cavity(home.side(0), false, point, metric).is_err() {
             return Ok(Outcome::Deferred);
         }
-        let vertex = self.fill_cavity(point, splits)?;
-        self.left.vertices.push((vertex, node));
-        Ok(Outcome::Inserted)
+        if self.feet
+            && self.rim[..self.rim.len() - 1].iter().fold(false, |any, edge| any | edge.outer.is_fixed())
+            && let Some((side, share)) = self.foot_for(node, metric)
+        {
+            match self.split(side, share)? {
+                Outcome::Impossible if self.open_cavity(home.side(0), false, point, metric).is_ok() => {}
+                outcome => return Ok(outcome),
+            }
+        }
+        self.fill_around(point)
     }
 }

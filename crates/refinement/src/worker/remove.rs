@@ -31,32 +31,67 @@ impl Worker<'_> {
             return Ok(false);
         }
         let point = self.mesh.point(vertex);
-        self.open_star(vertex)?;
-        let metric = self.ground.metric_at(point);
-        let mut removable = self.plan_filling::<false>(point, metric) && self.filling_is_within_tolerance();
-        // Points on one circle have more than one Delaunay triangulation.
-        if !removable && self.filling.had_tie {
-            removable = self.plan_filling::<true>(point, metric) && self.filling_is_within_tolerance();
-        }
-        if removable {
-            self.apply_filling();
+        let removed = if self.mesh.role(vertex) == Role::OnEdge {
+            self.try_removal_from_edge(vertex, point)?
+        } else {
+            self.open_star(self.mesh.side_from(vertex))?;
+            let removable = self.can_fill(point);
+            if removable {
+                let closing = self.rim[self.rim.len() - 1].outer;
+                let base = self.apply_filling();
+                self.mesh.join(base, closing);
+            }
+            removable
+        };
+        if removed {
             self.mesh.set_role(vertex, Role::Vacant);
         }
-        Ok(removable)
+        Ok(removed)
     }
 
-    /// Sets `hole` and `rim` to the triangles around a vertex. On the outline, the last edge passes through it.
+    /// The fixed edge cuts the star in halves, of which the outline has only one.
+    #[inline(never)]
+    fn try_removal_from_edge(&mut self, vertex: Vertex, point: Point) -> Result<bool, Foreign> {
+        let mut first = self.mesh.side_from(vertex);
+        while let Some(side) = self.mesh.across(first).open_side() {
+            first = side.next();
+        }
+        let twin = self.open_star(first)?;
+        let ends = [self.rim[0].start.at, self.rim[self.rim.len() - 1].start.at];
+        if !self.can_fill(point) || (self.has_lines && self.fault_along(ends).is_some()) {
+            return Ok(false);
+        }
+        let mut across = Link::OUTSIDE;
+        if let Some(twin) = twin {
+            self.swap_halves();
+            self.open_star(twin)?;
+            if !self.can_fill(point) {
+                return Ok(false);
+            }
+            across = self.apply_filling().fixed_link();
+            self.swap_halves();
+        }
+        let base = self.apply_filling();
+        self.mesh.join(base, across);
+        Ok(true)
+    }
+
     #[inline(always)]
-    fn open_star(&mut self, vertex: Vertex) -> Result<(), Foreign> {
+    fn can_fill(&mut self, removed: Point) -> bool {
+        let metric = self.ground.metric_at(removed);
+        (self.plan_filling::<false>(removed, metric) && self.filling_is_within_tolerance())
+            // Points on one circle have more than one Delaunay triangulation.
+            || (self.filling.had_tie && self.plan_filling::<true>(removed, metric) && self.filling_is_within_tolerance())
+    }
+
+    /// Sets `hole` and `rim` to the triangles around the start of `first`, as far as a fixed edge. The last edge of
+    /// the rim then passes through the vertex, and the star goes on at the side returned.
+    #[inline(always)]
+    fn open_star(&mut self, first: Side) -> Result<Option<Side>, Foreign> {
         let mesh = self.mesh;
         self.hole.clear();
         self.rim.clear();
-        let mut first = mesh.side_from(vertex);
-        if mesh.role(vertex) == Role::OnEdge {
-            while let Some(side) = mesh.across(first).open_side() {
-                first = side.next();
-            }
-        }
+        let mut twin = None;
         let (mut spoke, mut waiting) = (first, false);
         loop {
             let start = mesh.corner(spoke.next());
@@ -67,14 +102,13 @@ impl Worker<'_> {
                 Some(next) if next == first => break,
                 Some(next) => spoke = next,
                 None => {
-                    let start = mesh.corner(spoke.previous());
-
-                    self.rim.push(RimEdge { start, outer: Link::OUTSIDE });
+                    self.rim.push(RimEdge { start: mesh.corner(spoke.previous()), outer: Link::OUTSIDE });
+                    twin = mesh.across(spoke.previous()).side();
                     break;
                 }
             }
         }
-        if waiting || !self.rim.iter().all(|edge| self.region.holds(edge.start.at)) { Err(Foreign) } else { Ok(()) }
+        if waiting || !self.rim.iter().all(|edge| self.region.holds(edge.start.at)) { Err(Foreign) } else { Ok(twin) }
     }
 
     /// Triangulates the rim. False as soon as a triangle is ill-shaped, or too far from the `removed` point.
@@ -139,12 +173,12 @@ impl Worker<'_> {
         })
     }
 
-    fn apply_filling(&mut self) {
+    /// Returns the side along the last edge of the rim, for the caller to link.
+    fn apply_filling(&mut self) -> Side {
         let mesh = self.mesh;
         let (used, freed) = self.hole.split_at(self.filling.triangles.len());
-        let closing = self.rim[self.rim.len() - 1].outer;
         // Last to first, each triangle is an ear: it takes two edges of the rim, and its third stands in for them.
-        let mut base: Option<Side> = None;
+
         for (&[first, apex, last], &triangle) in self.filling.triangles.iter().zip(used).rev() {
             let vertices = [first, apex, last].map(|index| self.rim[index].start.vertex);
             mesh.set_corners(triangle, vertices);
@@ -152,12 +186,12 @@ impl Worker<'_> {
             mesh.join(triangle.side(1), self.rim[apex].outer);
             self.rim[first].outer = triangle.side(2).link();
             (0..3).for_each(|corner| mesh.set_side_from(vertices[corner], triangle.side(corner)));
-            base = Some(triangle.side(2));
         }
-        base.into_iter().for_each(|side| mesh.join(side, closing));
+
         for &triangle in freed {
             mesh.vacate(triangle);
             self.supply.triangles.push(triangle);
         }
+        used[0].side(2)
     }
 }

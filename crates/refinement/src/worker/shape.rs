@@ -4,6 +4,9 @@ use crate::geometry::{Metric, Point, greater, lesser};
 use crate::ground::Ground;
 use crate::worker::Job;
 
+/// Off the lattice a triangle can be so flat that rounding turns it over, whatever angle the user allows.
+const LEAST_SINE_OFF_LATTICE: f64 = 1e-6;
+
 pub struct ShapeRule<'a> {
     ground: &'a Ground,
     least_sine: f64,
@@ -14,8 +17,14 @@ impl<'a> ShapeRule<'a> {
     pub fn new(job: &Job<'a>) -> Self {
         // `libm` gives the same last bit on every platform.
         let least_sine = libm::sin(job.goal.min_angle_deg.to_radians());
+        let least_sine = if job.has_lines { least_sine.max(LEAST_SINE_OFF_LATTICE) } else { least_sine };
         // Below a few cells the lattice cannot do better.
         Self { ground: job.ground, least_sine, longest_edge: job.ground.longest_edge().max(4.0) }
+    }
+
+    /// The height, in lengths of its base, of an isosceles triangle that is acceptable with a margin.
+    pub fn tallest(&self) -> f64 {
+        (0.8 / self.least_sine).max(1.0)
     }
 
     #[inline(always)]

@@ -1,11 +1,13 @@
 //! The promises, on random grids, by the independent verifier.
 
+mod lines;
+mod soup;
 mod terrain;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rasputin_raster::{Block, HeightSource, Heights, ReadError, Shape, Window};
-use rasputin_refinement::{Effort, Goal, Ground, RefineError, Refined, refine};
+use rasputin_refinement::{Constraints, Effort, Goal, Ground, RefineError, Refined, refine};
 use rasputin_verify::{Affine, Claims, Placement, PlacementError, Report, verify};
 use terrain::{Relief, Terrain, shapes, terrains};
 
@@ -42,9 +44,20 @@ fn flat(grid: &Affine) -> Ground {
     Ground::flat([grid.dx, 0.0], [0.0, -grid.dy])
 }
 
-/// The mesh and its report, which must pass; none if there is rightly nothing to mesh.
 fn checked(block: &Block, ground: &Ground, placement: &dyn Placement, goal: &Goal) -> Option<(Refined, Report)> {
-    let refined = match refine(block, ground, goal, &|_| ()) {
+    checked_around(block, ground, None, placement, goal)
+}
+
+/// The mesh and its report, which must pass; none if there is nothing to mesh.
+fn checked_around(
+    block: &Block,
+    ground: &Ground,
+    constraints: Option<Constraints>,
+    placement: &dyn Placement,
+    goal: &Goal,
+) -> Option<(Refined, Report)> {
+    let refined = match refine(block, ground, constraints, goal, &|_| ()) {
+        Err(RefineError::NoOverlap) => return None,
         Err(RefineError::NoValidCell) => {
             let (rows, cols) = (block.shape.rows, block.shape.cols);
             let is_valid =
@@ -124,7 +137,7 @@ proptest! {
         let block = terrain.block();
         let run = |threads, instructions| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let refined = pool.install(|| refine(&block, &flat(&SQUARE), &Goal { instructions, ..goal.clone() }, &|_| ())).unwrap();
+            let refined = pool.install(|| refine(&block, &flat(&SQUARE), None, &Goal { instructions, ..goal.clone() }, &|_| ())).unwrap();
             (refined.tin, refined.errors)
         };
         let plain = run(1, "scalar".parse().unwrap());
@@ -161,7 +174,7 @@ fn removal_saves_a_tenth() {
 #[test]
 fn a_mesh_past_the_memory_limit_is_refused() {
     let goal = Goal { max_triangles: 5000, ..Goal::within(0.0) };
-    let outcome = refine(&Terrain::hills(300, 300).block(), &flat(&SQUARE), &goal, &|_| ());
+    let outcome = refine(&Terrain::hills(300, 300).block(), &flat(&SQUARE), None, &goal, &|_| ());
     assert!(matches!(outcome, Err(RefineError::TooManyTriangles { limit: 5000 })));
 }
 
@@ -185,6 +198,6 @@ fn a_failed_read_is_an_error_and_not_a_void() {
             }
         }
     }
-    let outcome = refine(&Damaged(Terrain::hills(300, 300).block()), &flat(&SQUARE), &Goal::within(1.0), &|_| ());
+    let outcome = refine(&Damaged(Terrain::hills(300, 300).block()), &flat(&SQUARE), None, &Goal::within(1.0), &|_| ());
     assert!(matches!(outcome, Err(RefineError::Read(_))));
 }

@@ -1,0 +1,92 @@
+//! The bilinear surface between nodes: a point laid on it, and how far a straight edge strays from it.
+
+use rasputin_raster::blend;
+
+use super::Nearby;
+use crate::geometry::{Node, ON_EDGE, Point, greater, lesser};
+use crate::ground::Ground;
+
+/// In cells. The sampler has no height between two nodes of a NoData outline, so a point there moves this far inward.
+const INSET: f64 = 1.0 / (1u64 << 29) as f64;
+
+impl Nearby<'_> {
+    /// The point of the surface at a position, or the node that is as good as there. Its height is NaN on NoData.
+    pub fn drape(&mut self, x: f64, y: f64) -> Point {
+        let (col, row) = (x.round(), y.round());
+        if greater((x - col).abs(), (y - row).abs()) <= ON_EDGE {
+            let node = Node { col: col as u32, row: row as u32 };
+            return node.at(self.height(node));
+        }
+        let either_side = if (x - col).abs() < INSET {
+            Some([(col - INSET, y), (col + INSET, y)])
+        } else {
+            ((y - row).abs() < INSET).then_some([(x, row - INSET), (x, row + INSET)])
+        };
+        match either_side.map(|sides| sides.map(|(x, y)| self.sample(x, y))) {
+            Some([void, valid] | [valid, void]) if void.z.is_nan() => valid,
+            _ => self.sample(x, y),
+        }
+    }
+
+    /// The rise for each cell on the steepest side of a node.
+    pub fn slope_at(&mut self, node: Node) -> f64 {
+        let (Node { col, row }, shape, here) = (node, self.terrain.shape, self.height(node));
+        let (east, south) = ((col + 1).min(shape.cols as u32 - 1), (row + 1).min(shape.rows as u32 - 1));
+        let mut rise = |col, row| (self.height(Node { col, row }) - here).abs();
+        let x = rise(col.saturating_sub(1), row).max(rise(east, row));
+        let y = rise(col, row.saturating_sub(1)).max(rise(col, south));
+        (x * x + y * y).sqrt()
+    }
+
+    /// The largest error anywhere along an edge, and the share of its length at which that lies.
+    pub fn worst_along(&mut self, start: Point, end: Point, ground: &Ground) -> (f64, f64) {
+        let step = end - start;
+        let bend = ground.bend(step.x * step.x + step.y * step.y);
+        let first_crossing = |from: f64, by: f64| {
+            let ahead = if by > 0.0 { from.floor() + 1.0 - from } else { from + 1.0 - from.ceil() };
+            ahead / by.abs()
+        };
+        let (mut next_col, mut next_row) = (first_crossing(start.x, step.x), first_crossing(start.y, step.y));
+        let (mut entry, mut worst) = (0.0, (0.0, 0.5));
+        while entry < 1.0 {
+            let exit = lesser(lesser(next_col, next_row), 1.0);
+            let (middle, half) = ((entry + exit) / 2.0, (exit - entry) / 2.0);
+            let (col, row, corners @ [nw, ne, sw, se]) =
+                self.cell(start.x + middle * step.x, start.y + middle * step.y);
+            let error = |share: f64| {
+                let surface = blend(corners, start.x + share * step.x - col, start.y + share * step.y - row);
+                start.z + share * (end.z - start.z) - surface
+            };
+            let slope = greater((ne - nw).abs(), (se - sw).abs()) + greater((sw - nw).abs(), (se - ne).abs());
+            // Within a cell the error is a parabola.
+            let [first, second, third] = [entry, middle, exit].map(error);
+            let turn = (first - third) / (2.0 * (first - 2.0 * second + third));
+            for share in [exit, middle + half * if turn.abs() < 1.0 { turn } else { 0.0 }] {
+                let size = error(share).abs() + 4.0 * share * (1.0 - share) * bend * slope;
+                if size > worst.0 {
+                    worst = (size, share);
+                }
+            }
+            if next_col < next_row {
+                next_col += 1.0 / step.x.abs();
+            } else {
+                next_row += 1.0 / step.y.abs();
+            }
+            entry = exit;
+        }
+        worst
+    }
+
+    fn sample(&mut self, x: f64, y: f64) -> Point {
+        let (col, row, corners) = self.cell(x, y);
+        Point { x, y, z: blend(corners, x - col, y - row) }
+    }
+
+    /// The first column and row of the cell at a position, and its corners row by row.
+    fn cell(&mut self, x: f64, y: f64) -> (f64, f64, [f64; 4]) {
+        let shape = self.terrain.shape;
+        let (col, row) = ((x as u32).min(shape.cols as u32 - 2), (y as u32).min(shape.rows as u32 - 2));
+        let corners = [0, 1, 2, 3].map(|corner| self.height(Node { col: col + corner % 2, row: row + corner / 2 }));
+        (col.into(), row.into(), corners)
+    }
+}
