@@ -2,12 +2,17 @@
 
 use std::io::{self, Read, Write};
 
-use crate::Tin;
 use crate::encoder::write_array;
+use crate::{Line, Tin};
 
 /// The first line, and the words that open the title on the second.
 const SIGNATURE: &str = "# vtk DataFile Version 4.2\nrasputin mesh";
 pub(crate) const TRIANGLE_CELL: u32 = 5;
+pub(crate) const LINE_CELL: u32 = 3;
+/// What `catchment_id` holds for a line cell.
+const NO_CATCHMENT: i64 = -1;
+/// A double holds every whole number up to this one.
+const LARGEST_EXACT_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -18,20 +23,36 @@ pub enum Encoding {
 
 /// Writes `tin`, with `facts` as `key=value` in the title line.
 pub fn write(out: &mut (impl Write + Send), tin: &Tin, facts: &[(&str, String)], encoding: Encoding) -> io::Result<()> {
-    let (points, cells) = (tin.points.len(), tin.triangles.len());
-    if i32::try_from(4 * cells).is_err() {
-        return Err(io::Error::other(format!("{cells} triangles overflow the 32-bit counts of a .vtk file")));
+    let (points, triangles, lines) = (tin.points.len(), tin.triangles.len(), tin.lines.len());
+    let (cells, numbers) = (triangles + lines, 4 * triangles + 3 * lines);
+    if i32::try_from(numbers).is_err() {
+        return Err(io::Error::other(format!("{triangles} triangles overflow the 32-bit counts of a .vtk file")));
     }
     let facts: String = facts.iter().map(|(key, value)| format!(" {key}={value}")).collect();
     let keyword = if encoding == Encoding::Ascii { "ASCII" } else { "BINARY" };
     out.write_all(format!("{SIGNATURE}{facts}\n{keyword}\nDATASET UNSTRUCTURED_GRID\n").as_bytes())?;
 
-    let mut file = Sections { out, encoding };
-    file.write(format!("POINTS {points} double"), &tin.points, |&point| point)?;
-    file.write(format!("CELLS {cells} {}", 4 * cells), &tin.triangles, |&[a, b, c]| [3, a, b, c])?;
-    file.write(format!("CELL_TYPES {cells}"), &tin.triangles, |_| [TRIANGLE_CELL])?;
-    let heading = format!("POINT_DATA {points}\nSCALARS elevation double 1\nLOOKUP_TABLE default");
-    file.write(heading, &tin.points, |point| [point[2]])
+    let mut file = Sections { out, encoding, tin };
+    file.points(format!("POINTS {points} double"), |&point| point)?;
+    let corners = |&[a, b, c]: &[u32; 3]| [3, a, b, c];
+    file.cells(format!("CELLS {cells} {numbers}"), &tin.triangles, corners, |line| [2, line.ends[0], line.ends[1]])?;
+    file.cells(format!("CELL_TYPES {cells}"), &tin.triangles, |_| [TRIANGLE_CELL], |_| [LINE_CELL])?;
+    file.points(format!("POINT_DATA {points}\nSCALARS elevation double 1\nLOOKUP_TABLE default"), |point| [point[2]])?;
+
+    if lines > 0 || !tin.catchment_ids.is_empty() {
+        file.line(format!("CELL_DATA {cells}"))?;
+    }
+    if lines > 0 {
+        let heading = "SCALARS feature_mask unsigned_int 1\nLOOKUP_TABLE default".into();
+        file.cells(heading, &tin.triangles, |_| [0], |line| [line.mask])?;
+    }
+    // VTK misreads a binary `long`, and meshio knows no other 64-bit integer, so a double serves while it is exact.
+    match tin.catchment_ids.iter().map(|id| id.unsigned_abs()).max() {
+        None => Ok(()),
+        Some(largest) if largest <= i32::MAX as u64 => file.catchment_ids("int", |id| id as i32),
+        Some(..=LARGEST_EXACT_DOUBLE) => file.catchment_ids("double", |id| id as f64),
+        Some(_) => file.catchment_ids("vtktypeint64", |id| id),
+    }
 }
 
 /// Whether a file starts as those of [`write`] do.
@@ -43,16 +64,49 @@ pub fn is_ours(mut file: impl Read) -> bool {
 struct Sections<'a, W> {
     out: &'a mut W,
     encoding: Encoding,
+    tin: &'a Tin,
 }
 
 impl<W: Write + Send> Sections<'_, W> {
-    fn write<T: Sync, V: Number, const N: usize>(
+    fn line(&mut self, text: String) -> io::Result<()> {
+        self.out.write_all((text + "\n").as_bytes())
+    }
+
+    fn points<const N: usize>(
         &mut self,
         heading: String,
+        numbers: impl Fn(&[f64; 3]) -> [f64; N] + Sync,
+    ) -> io::Result<()> {
+        self.line(heading)?;
+        self.array(&self.tin.points, numbers)?;
+        self.out.write_all(b"\n")
+    }
+
+    fn cells<T: Sync, V: Number, const N: usize, const M: usize>(
+        &mut self,
+        heading: String,
+        per_triangle: &[T],
+        of_triangle: impl Fn(&T) -> [V; N] + Sync,
+        of_line: impl Fn(&Line) -> [V; M] + Sync,
+    ) -> io::Result<()> {
+        self.line(heading)?;
+        self.array(per_triangle, of_triangle)?;
+        self.array(&self.tin.lines, of_line)?;
+        self.out.write_all(b"\n")
+    }
+
+    /// In a `FIELD` block, since VTK loads only the first `SCALARS` by default.
+    fn catchment_ids<V: Number>(&mut self, type_name: &str, convert: impl Fn(i64) -> V + Sync) -> io::Result<()> {
+        let ids = &self.tin.catchment_ids;
+        let heading = format!("FIELD FieldData 1\ncatchment_id 1 {} {type_name}", ids.len() + self.tin.lines.len());
+        self.cells(heading, ids, |&id| [convert(id)], |_| [convert(NO_CATCHMENT)])
+    }
+
+    fn array<T: Sync, V: Number, const N: usize>(
+        &mut self,
         items: &[T],
         numbers: impl Fn(&T) -> [V; N] + Sync,
     ) -> io::Result<()> {
-        self.out.write_all((heading + "\n").as_bytes())?;
         match self.encoding {
             Encoding::Binary => write_array(self.out, items, |chunk, bytes| {
                 let width = size_of::<V>();
@@ -69,8 +123,7 @@ impl<W: Write + Send> Sections<'_, W> {
                     bytes.push(if index + 1 < N { b' ' } else { b'\n' });
                 }
             }),
-        }?;
-        self.out.write_all(b"\n")
+        }
     }
 }
 
@@ -91,13 +144,19 @@ impl Number for f64 {
     }
 }
 
-impl Number for u32 {
-    #[inline]
-    fn put_big_endian(self, slot: &mut [u8]) {
-        slot.copy_from_slice(&self.to_be_bytes());
-    }
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl Number for $integer {
+            #[inline]
+            fn put_big_endian(self, slot: &mut [u8]) {
+                slot.copy_from_slice(&self.to_be_bytes());
+            }
 
-    fn push_text(self, text: &mut Vec<u8>) {
-        text.extend_from_slice(itoa::Buffer::new().format(self).as_bytes());
-    }
+            fn push_text(self, text: &mut Vec<u8>) {
+                text.extend_from_slice(itoa::Buffer::new().format(self).as_bytes());
+            }
+        }
+    )*};
 }
+
+integers!(u32, i32, i64);

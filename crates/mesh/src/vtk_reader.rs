@@ -1,15 +1,14 @@
-//! Reads the triangles of a legacy VTK unstructured grid. It trusts no count, since the file may be damaged.
+//! Reads the triangles and lines of a legacy VTK unstructured grid. It trusts no count, since the file may be damaged.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read};
 use std::str::FromStr;
 
-use crate::Tin;
-use crate::vtk::TRIANGLE_CELL;
+use crate::vtk::{LINE_CELL, TRIANGLE_CELL};
+use crate::{Line, Tin};
 
 /// The format allows no longer line of text.
 const LONGEST_LINE: u64 = 258;
-const LINE_CELL: u32 = 3;
 
 /// A mesh, and the `key=value` words of its title line.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +18,7 @@ pub struct VtkFile {
 }
 
 impl VtkFile {
-    /// Takes binary and ASCII. Line cells are passed over.
+    /// Takes binary and ASCII. The lines and arrays of a file that rasputin did not write are passed over.
     pub fn read(input: impl BufRead) -> io::Result<Self> {
         let mut file = Reader { input, is_binary: false, word: Vec::new() };
         match file.line()?.strip_prefix("# vtk DataFile Version ") {
@@ -37,12 +36,18 @@ impl VtkFile {
         };
         file.expect(&["DATASET", "UNSTRUCTURED_GRID"])?;
 
-        let points = file.points()?;
-        let triangles = file.triangles()?;
+        let mut tin = Tin { points: file.points()?, ..Tin::default() };
+        let types = file.cells(&mut tin)?;
         if title.starts_with("rasputin mesh") {
-            file.check_elevation(&points)?;
+            if !types.is_sorted_by_key(|&cell| cell == LINE_CELL) {
+                return Err(damage("a line cell comes before a triangle"));
+            }
+            file.check_elevation(&tin.points)?;
+            file.cell_arrays(&mut tin)?;
+        } else {
+            tin.lines.clear();
         }
-        Ok(Self { tin: Tin { points, triangles, ..Tin::default() }, facts })
+        Ok(Self { tin, facts })
     }
 }
 
@@ -60,27 +65,31 @@ impl<R: BufRead> Reader<R> {
         (0..count).map(|_| Ok([self.double()?, self.double()?, self.double()?])).collect()
     }
 
-    fn triangles(&mut self) -> io::Result<Vec<[u32; 3]>> {
+    /// Returns the type of each cell.
+    fn cells(&mut self, tin: &mut Tin) -> io::Result<Vec<u32>> {
         self.expect(&["CELLS"])?;
         let (count, _numbers): (u32, u64) = (self.text()?, self.text()?);
-        let (mut triangles, mut types) = (Vec::new(), Vec::new());
+        let mut types = Vec::new();
         for cell in 0..count {
             match (self.integer()?, self.integer()?, self.integer()?) {
-                (2, ..) => types.push(LINE_CELL),
+                (2, a, b) => {
+                    tin.lines.push(Line { ends: [a, b], mask: 0 });
+                    types.push(LINE_CELL);
+                }
                 (3, a, b) => {
-                    triangles.push([a, b, self.integer()?]);
+                    tin.triangles.push([a, b, self.integer()?]);
                     types.push(TRIANGLE_CELL);
                 }
                 _ => return Err(damage(format!("cell {cell} is neither a triangle nor a line"))),
             }
         }
         self.expect(&["CELL_TYPES", &count.to_string()])?;
-        for (cell, expected) in types.into_iter().enumerate() {
+        for (cell, &expected) in types.iter().enumerate() {
             if self.integer()? != expected {
                 return Err(damage(format!("the type of cell {cell} does not fit its number of points")));
             }
         }
-        Ok(triangles)
+        Ok(types)
     }
 
     /// Viewers colour by this copy of the heights, so it must be the same.
@@ -93,6 +102,47 @@ impl<R: BufRead> Reader<R> {
             }
         }
         Ok(())
+    }
+
+    fn cell_arrays(&mut self, tin: &mut Tin) -> io::Result<()> {
+        if tin.lines.is_empty() && self.is_at_end()? {
+            return Ok(());
+        }
+        let (triangles, cells) = (tin.triangles.len(), tin.triangles.len() + tin.lines.len());
+        self.expect(&["CELL_DATA", &cells.to_string()])?;
+        if !tin.lines.is_empty() {
+            self.expect(&["SCALARS", "feature_mask", "unsigned_int", "1", "LOOKUP_TABLE", "default"])?;
+            for cell in 0..triangles {
+                if self.integer()? != 0 {
+                    return Err(damage(format!("triangle {cell} has a feature_mask")));
+                }
+            }
+            for line in &mut tin.lines {
+                line.mask = self.integer()?;
+            }
+            if self.is_at_end()? {
+                return Ok(());
+            }
+        }
+        self.expect(&["FIELD", "FieldData", "1", "catchment_id", "1", &cells.to_string()])?;
+        let id: fn(&mut Self) -> io::Result<i64> = match (self.is_binary, self.word()?) {
+            (_, b"double") => |file| file.double().map(|id| id as i64),
+            (true, b"int") => |file| file.bytes().map(|bytes| i32::from_be_bytes(bytes).into()),
+            (true, b"vtktypeint64") => |file| file.bytes().map(i64::from_be_bytes),
+            (false, b"int" | b"vtktypeint64") => Self::text,
+            (_, word) => return Err(misplaced(word, "the type of catchment_id")),
+        };
+        tin.catchment_ids = (0..cells).map(|_| id(self)).collect::<Result<_, _>>()?;
+        tin.catchment_ids.truncate(triangles);
+        Ok(())
+    }
+
+    /// Passes over blanks, so it belongs before a heading only.
+    fn is_at_end(&mut self) -> io::Result<bool> {
+        while self.input.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
+            self.input.consume(1);
+        }
+        Ok(self.input.fill_buf()?.is_empty())
     }
 
     fn double(&mut self) -> io::Result<f64> {
@@ -177,6 +227,22 @@ mod tests {
         for encoding in [Encoding::Binary, Encoding::Ascii] {
             let expected = VtkFile { tin: square(), facts: [("crs".into(), "EPSG:25833".into())].into() };
             assert_eq!(VtkFile::read(&written(encoding)[..]).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn lines_and_ids_of_any_size_come_back_exactly() {
+        let lines = vec![Line { ends: [0, 2], mask: 0x201 }, Line { ends: [1, 0], mask: 0x400 }];
+        for ids in [vec![], vec![7, -3], vec![2_120_000_010, 9_120_000_010], vec![i64::MIN, (1 << 53) + 1]] {
+            for (lines, encoding) in
+                [&lines[..], &[]].into_iter().flat_map(|l| [(l, Encoding::Binary), (l, Encoding::Ascii)])
+            {
+                let (tin, mut bytes) =
+                    (Tin { lines: lines.into(), catchment_ids: ids.clone(), ..square() }, Vec::new());
+                write(&mut bytes, &tin, &[], encoding).unwrap();
+                assert_eq!(VtkFile::read(&bytes[..]).unwrap().tin, tin);
+                assert!(VtkFile::read(&bytes[..bytes.len() - 3]).is_err());
+            }
         }
     }
 

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use crate::Figures;
 use crate::edges::Edges;
 use crate::fault::{Fault, Findings};
-use crate::subject::{RUN, Subject, turn};
+use crate::lines::Lines;
+use crate::subject::{RUN, Subject, distance, turn};
 
 /// In degrees: what rounding the written coordinates can do to an angle.
 const ROUNDING: f64 = 1e-5;
@@ -45,7 +46,9 @@ pub fn check_triangles(subject: &Subject, figures: &mut Figures, findings: &mut 
         for &triangle @ [a, b, c] in triangles {
             let lattice_area = subject.handedness * turn(triangle.map(|vertex| subject.on_lattice(vertex))) / 2.0;
             area += lattice_area.abs();
-            if lattice_area <= 0.0 || turn(triangle.map(|vertex| subject.written(vertex))) <= 0.0 {
+            // Only nodes come back to the lattice exactly.
+            let is_wrong_on_lattice = lattice_area <= 0.0 && triangle.iter().all(|&vertex| subject.is_node(vertex));
+            if is_wrong_on_lattice || turn(triangle.map(|vertex| subject.written(vertex))) <= 0.0 {
                 findings.note(Fault::Clockwise, subject.centre(triangle));
             }
             // The sines are all twice the area, so the largest cosine marks the smallest angle.
@@ -67,7 +70,13 @@ pub fn check_triangles(subject: &Subject, figures: &mut Figures, findings: &mut 
     }
 }
 
-pub fn check_delaunay(subject: &Subject, edges: &Edges, figures: &mut Figures, findings: &mut Findings) {
+/// In degrees: how far the play in their ends can turn the four sides around an edge. It matters for tiny sides only.
+fn swing(subject: &Subject, edge: [u32; 2], apexes: [u32; 2]) -> f64 {
+    let of_side = |end, apex| subject.written_play() / distance(subject.written(end), subject.written(apex));
+    edge.iter().flat_map(|&end| apexes.map(|apex| of_side(end, apex))).sum::<f64>().to_degrees()
+}
+
+pub fn check_delaunay(subject: &Subject, edges: &Edges, lines: &Lines, figures: &mut Figures, findings: &mut Findings) {
     let limit = if subject.placement.is_affine() { 180.0 + ROUNDING } else { REPROJECTED_LIMIT };
     let check_run = |starts: Vec<u32>| {
         let (mut largest, mut findings) = (0.0, Findings::default());
@@ -76,8 +85,11 @@ pub fn check_delaunay(subject: &Subject, edges: &Edges, figures: &mut Figures, f
                 let Some(opposite) = edges.apex(spoke.end, start) else { continue };
                 let edge = [start, spoke.end];
                 let sum = Angle::at(subject, spoke.apex, edge).plus(Angle::at(subject, opposite, edge)).degrees();
+                if sum <= limit.min(largest) || lines.mask(edge) != 0 {
+                    continue;
+                }
                 largest = sum.max(largest);
-                if sum > limit {
+                if sum > limit + swing(subject, edge, [spoke.apex, opposite]) {
                     findings.note_amount(Fault::NotDelaunay, subject.centre(edge), sum);
                 }
             }

@@ -8,10 +8,17 @@ use crate::Error;
 use crate::facet::Facet;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{cells, extent, indices, owns, span, weights};
-use crate::subject::{Point, Subject, turn};
+use crate::profile::Station;
+use crate::subject::{Point, Subject, onto_grid_lines, turn};
 
 /// In metres: what a vertex between nodes may lose on its way back to the lattice.
 const OFF_NODE_ROUNDING: f64 = 1e-6;
+
+/// In metres: the tightest bound that is promised along a line.
+const LEAST_TOLERANCE_ALONG_LINES: f64 = 1e-3;
+
+/// In cells: how far a line may swerve to take in a vertex beside it.
+const SWERVE: f64 = 1e-6;
 
 /// In cells: keeps rounding in a span from hiding a node from the exact test.
 const SPAN_ROUNDING: f64 = 1e-6;
@@ -20,6 +27,7 @@ const SPAN_ROUNDING: f64 = 1e-6;
 pub struct Tally {
     pub nodes: usize,
     pub max_error: f64,
+    pub max_error_along_lines: Option<f64>,
     pub sum: f64,
     pub sum_of_squares: f64,
     pub valid_cells: usize,
@@ -33,7 +41,8 @@ struct Marks {
     is_vertex: bool,
     is_covered: bool,
     is_over_tolerance: bool,
-    triangles_over_cell_centre: u8,
+    /// Less those that the way back to the lattice turned over.
+    triangles_over_cell_centre: i8,
 }
 
 pub struct Band<'a> {
@@ -46,6 +55,7 @@ pub struct Band<'a> {
     /// Mesh minus DEM, or NaN where that was not measured.
     errors: Vec<f64>,
     marks: Vec<Marks>,
+    max_error_along_lines: Option<f64>,
     findings: Findings,
 }
 
@@ -57,21 +67,32 @@ impl<'a> Band<'a> {
         subject.placement.to_written(&mut written)?;
         let (errors, marks) = (vec![f64::NAN; written.len()], vec![Marks::default(); written.len()]);
         let block = Block { shape: Shape { rows: window.rows, cols }, heights: dem.read(window)? };
-        Ok(Self { subject, rows, window, block, written, errors, marks, findings: Findings::default() })
+        Ok(Self {
+            subject,
+            rows,
+            window,
+            block,
+            written,
+            errors,
+            marks,
+            max_error_along_lines: None,
+            findings: Findings::default(),
+        })
     }
 
     pub fn add_vertex(&mut self, vertex: u32) {
         let [col, row] = self.subject.on_lattice(vertex);
         let height = self.subject.tin.points[vertex as usize][2];
-        let is_node = col.fract() == 0.0 && row.fract() == 0.0;
+        let is_node = self.subject.is_node(vertex);
         if is_node {
             let node = self.index(row as usize, col as usize);
             self.marks[node].is_vertex = true;
         }
+        let is_exact = is_node && !self.subject.is_constrained();
         // Heights written in feet come back to metres within a few ulps.
-        let rounding = if is_node { 4.0 * f64::EPSILON * height.abs() } else { OFF_NODE_ROUNDING };
-        let lattice = Geometry::new(self.block.shape, [0.0, -(self.window.row as f64)], [1.0; 2]);
-        match bilinear(&lattice, &self.block, [col, -row]).map(|expected| (height - expected).abs()) {
+        let (play, rounding) =
+            if is_exact { (0.0, 4.0 * f64::EPSILON * height.abs()) } else { (self.subject.play, OFF_NODE_ROUNDING) };
+        match self.height_off_dem([col, row], play, height) {
             None => self.findings.note(Fault::VertexWithoutHeight, self.subject.written(vertex)),
             Some(off) if off > rounding => {
                 self.findings.note_amount(Fault::WrongHeight, self.subject.written(vertex), off)
@@ -80,9 +101,34 @@ impl<'a> Band<'a> {
         }
     }
 
+    pub fn add_station(&mut self, Station { on_lattice, written: [x, y, height] }: Station) {
+        let Some(error) = self.height_off_dem(on_lattice, self.subject.play, height) else { return };
+        self.max_error_along_lines = Some(error.max(self.max_error_along_lines.unwrap_or(0.0)));
+        let tolerance = self.subject.claims.tolerance.unwrap_or(f64::INFINITY).max(LEAST_TOLERANCE_ALONG_LINES);
+        if error > tolerance + OFF_NODE_ROUNDING {
+            self.findings.note_amount(Fault::LineOverTolerance, [x, y], error);
+        }
+    }
+
+    /// How far `height` is from every height that the DEM has around a position known only to within `play`.
+    fn height_off_dem(&self, [col, row]: Point, play: f64, height: f64) -> Option<f64> {
+        let lattice = Geometry::new(self.block.shape, [0.0, -(self.window.row as f64)], [1.0; 2]);
+        let steps = [[0.0, 0.0], [-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+        let around = steps.into_iter().take(if play > 0.0 { steps.len() } else { 1 });
+        let heights = around
+            .filter_map(|[east, south]| bilinear(&lattice, &self.block, [col + east * play, -row - south * play]));
+        let [low, high] = heights.map(|height| [height; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        // Beside NoData only one side of the position has heights, so the other side is given as much.
+        let spread = high - low;
+        Some((height - height.clamp(low - spread, high + spread)).abs())
+    }
+
     /// The outline may neither cross a valid cell nor have one on its outer side.
     pub fn add_outline_edge(&mut self, edge: [u32; 2]) {
-        let [a, b] = edge.map(|vertex| self.subject.on_lattice(vertex));
+        let [a, b] = edge.map(|vertex| onto_grid_lines(self.subject.on_lattice(vertex), SWERVE));
+        if a == b {
+            return;
+        }
         // A step outwards, too short to pass a node, brings an edge on a grid line into the cells beside it.
         let step = |run: f64| self.subject.handedness * run.signum() / 4.0;
         let is_on_line = |axis: usize| a[axis] == b[axis] && a[axis].fract() == 0.0;
@@ -105,6 +151,7 @@ impl<'a> Band<'a> {
         let footprint = turned_positive(triangle, |vertex| subject.on_lattice(vertex));
         let facet = turned_positive(triangle, |vertex| subject.written(vertex));
         let (Some(footprint), Some(facet)) = (footprint, facet) else { return };
+        let layers = if (footprint == facet) == (subject.handedness > 0.0) { 1 } else { -1 };
         let corners = footprint.map(|vertex| subject.on_lattice(vertex));
         let facet = Facet(facet.map(|vertex| subject.tin.points[vertex as usize]));
         let is_affine = subject.placement.is_affine();
@@ -132,7 +179,7 @@ impl<'a> Band<'a> {
                 if owns(corners, [col as f64 + 0.5, row as f64 + 0.5]) {
                     let cell = self.index(row, col);
                     let count = &mut self.marks[cell].triangles_over_cell_centre;
-                    *count = count.saturating_add(1);
+                    *count = count.saturating_add(layers);
                 }
             }
         }
@@ -150,18 +197,24 @@ impl<'a> Band<'a> {
     }
 
     fn measure(&mut self, node: usize, facet: &Facet) {
-        let error = facet.height_at(self.written[node]) - self.block.heights.get(node);
+        let at = self.written[node];
+        let height = if self.subject.is_constrained() { facet.height_near(at) } else { facet.height_at(at) };
+        let error = height - self.block.heights.get(node);
         if self.errors[node].is_nan() || error.abs() > self.errors[node].abs() {
             self.errors[node] = error;
         }
         let tolerance = self.subject.claims.tolerance.unwrap_or(f64::INFINITY);
-        if error.abs() > tolerance && error.abs() > tolerance + facet.rounding() {
+        if error.abs() > tolerance && error.abs() > tolerance + facet.rounding(self.subject.written_play()) {
             self.marks[node].is_over_tolerance = true;
         }
     }
 
     pub fn finish(mut self) -> Tally {
-        let mut tally = Tally { findings: std::mem::take(&mut self.findings), ..Tally::default() };
+        let mut tally = Tally {
+            findings: std::mem::take(&mut self.findings),
+            max_error_along_lines: self.max_error_along_lines,
+            ..Tally::default()
+        };
         for node in self.index(self.rows.start, 0)..self.index(self.rows.end, 0) {
             let (error, marks) = (self.errors[node], self.marks[node]);
             if !error.is_nan() {
@@ -182,7 +235,7 @@ impl<'a> Band<'a> {
             tally.valid_cells += usize::from(valid_corners == 4);
             tally.partly_valid_cells += usize::from((1..4).contains(&valid_corners));
             let fault = match self.marks[cell].triangles_over_cell_centre {
-                0 if valid_corners == 4 => Fault::CellUncovered,
+                0 if valid_corners == 4 && !self.subject.is_constrained() => Fault::CellUncovered,
                 2.. => Fault::Overlap,
                 _ => continue,
             };

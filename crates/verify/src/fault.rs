@@ -8,6 +8,7 @@ const PLACES_KEPT: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     OverTolerance,
+    LineOverTolerance,
     WrongHeight,
     VertexWithoutHeight,
     NoDataCovered,
@@ -20,6 +21,11 @@ pub enum Fault {
     UnusedVertex,
     TJunction,
     Overlap,
+    LineIsNoEdge,
+    RepeatedLine,
+    LineWithoutKind,
+    UnmarkedOutline,
+    IdChangesOffDivide,
     NotDelaunay,
     ThinTriangle,
 }
@@ -28,10 +34,15 @@ impl Fault {
     /// The name of the promise that the fault is about.
     pub fn promise(self) -> &'static str {
         match self {
-            Self::OverTolerance => "bound",
+            Self::OverTolerance | Self::LineOverTolerance => "bound",
             Self::WrongHeight | Self::VertexWithoutHeight => "heights",
             Self::NoDataCovered | Self::CellUncovered | Self::Gap | Self::WrongArea | Self::BentOutline => "cover",
             Self::Clockwise | Self::DuplicateVertex | Self::UnusedVertex | Self::TJunction | Self::Overlap => "valid",
+            Self::LineIsNoEdge
+            | Self::RepeatedLine
+            | Self::LineWithoutKind
+            | Self::UnmarkedOutline
+            | Self::IdChangesOffDivide => "lines",
             Self::NotDelaunay => "Delaunay",
             Self::ThinTriangle => "no slivers",
         }
@@ -41,6 +52,7 @@ impl Fault {
     pub(crate) fn wording(self) -> (&'static str, Option<&'static str>) {
         match self {
             Self::OverTolerance => ("nodes farther from the mesh than the tolerance", Some("m")),
+            Self::LineOverTolerance => ("points of lines farther from the DEM than the tolerance", Some("m")),
             Self::WrongHeight => ("vertices off the DEM's height", Some("m")),
             Self::VertexWithoutHeight => ("vertices on NoData or outside the DEM", None),
             Self::NoDataCovered => ("NoData nodes under a triangle", None),
@@ -53,6 +65,11 @@ impl Fault {
             Self::UnusedVertex => ("vertices of no triangle", None),
             Self::TJunction => ("T-junctions", None),
             Self::Overlap => ("overlaps between triangles", None),
+            Self::LineIsNoEdge => ("lines that are no edge of a triangle", None),
+            Self::RepeatedLine => ("repeated lines", None),
+            Self::LineWithoutKind => ("lines whose feature_mask is 0", None),
+            Self::UnmarkedOutline => ("open edges that are no line of the domain or of the data's edge", None),
+            Self::IdChangesOffDivide => ("changes of catchment_id across an edge that is no divide", None),
             Self::NotDelaunay => ("edges whose opposite angles sum to too much", Some("degrees")),
             Self::ThinTriangle => ("triangles under the minimum angle", Some("degrees")),
         }
@@ -60,7 +77,7 @@ impl Fault {
 
     /// Whether a stride mesh, which skips nodes unseen, must be free of it too.
     pub(crate) fn binds_every_mesh(self) -> bool {
-        matches!(self.promise(), "heights" | "valid")
+        matches!(self.promise(), "heights" | "valid" | "lines")
     }
 }
 

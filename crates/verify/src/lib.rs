@@ -6,7 +6,9 @@ mod edges;
 mod facet;
 mod fault;
 mod footprint;
+mod lines;
 mod placement;
+mod profile;
 mod report;
 mod subject;
 mod surface;
@@ -21,6 +23,7 @@ pub use report::{Figures, Report};
 
 use edges::Edges;
 use fault::Findings;
+use lines::Lines;
 use subject::Subject;
 
 /// What the maker of a mesh says of it.
@@ -41,6 +44,10 @@ pub enum Error {
     NotFinite(usize),
     #[error("triangle {0} names a point that the mesh lacks")]
     MissingPoint(usize),
+    #[error("line {0} names a point that the mesh lacks")]
+    MissingLineEnd(usize),
+    #[error("the mesh has {0} catchment ids, which is not one for each triangle")]
+    IdCount(usize),
     #[error("a tolerance of {0} m makes no sense")]
     Tolerance(f64),
     #[error("no vertex lies on the DEM, so it is the wrong DEM or the mesh names the wrong CRS")]
@@ -56,15 +63,18 @@ pub enum Error {
 /// Measures `tin`, whose x and y are as written and whose heights are in metres.
 pub fn verify(tin: &Tin, dem: &dyn HeightSource, placement: &dyn Placement, claims: Claims) -> Result<Report, Error> {
     let subject = Subject::new(tin, dem.shape(), placement, claims)?;
-    let mut figures = Figures { triangles: tin.triangles.len(), vertices: tin.points.len(), ..Figures::default() };
+    let (triangles, vertices, lines) = (tin.triangles.len(), tin.points.len(), tin.lines.len());
+    let mut figures = Figures { triangles, vertices, lines, ..Figures::default() };
     let mut findings = Findings::default();
 
     vertices::check(&subject, &mut findings);
     angles::check_triangles(&subject, &mut figures, &mut findings);
-    let edges = Edges::of(tin);
-    angles::check_delaunay(&subject, &edges, &mut figures, &mut findings);
-    let outline = edges.check(&subject, &mut figures, &mut findings)?;
+    let (edges, lines) = (Edges::of(tin), Lines::of(tin));
+    angles::check_delaunay(&subject, &edges, &lines, &mut figures, &mut findings);
+    let mut outline = edges.check(&subject, &mut figures, &mut findings)?;
+    lines.check(&subject, &edges, &outline, &mut findings);
     drop(edges);
+    outline.retain(|&edge| !lines.may_end_in_data(edge));
     surface::check(&subject, dem, &outline, &mut figures, &mut findings)?;
 
     Ok(Report::new(claims, figures, findings))

@@ -10,14 +10,18 @@ use crate::fault::{Fault, Finding, Findings};
 pub struct Figures {
     pub triangles: usize,
     pub vertices: usize,
+    pub lines: usize,
     pub outline_edges: usize,
     /// Valid nodes under the mesh: those that the errors are taken over.
     pub nodes_measured: usize,
     pub max_error: f64,
+    /// Where lines cross grid lines, and midway between. `None` if no line is held to the bound.
+    pub max_error_along_lines: Option<f64>,
     pub rms_error: f64,
     /// Mesh minus DEM.
     pub mean_error: f64,
     pub min_angle: f64,
+    /// Over the inner edges that are no lines.
     pub largest_opposite_angle_sum: f64,
     /// The sum of the triangles' areas on the lattice.
     pub area_in_cells: f64,
@@ -79,7 +83,11 @@ impl fmt::Display for Report {
             ("area", format!("{} cells, for {} valid cells", figures.area_in_cells, figures.valid_cells)),
             ("straightest line", format!("{:.3} of an inner row or column", figures.straightest_inner_line)),
         ];
-        for (name, value) in rows {
+        let along_lines =
+            figures.max_error_along_lines.map(|metres| format!(", with a max error of {metres:.6} m along them"));
+        let lines =
+            (figures.lines > 0).then(|| ("lines", format!("{}{}", figures.lines, along_lines.unwrap_or_default())));
+        for (name, value) in rows.into_iter().chain(lines) {
             writeln!(f, "{name:<18}{value}")?;
         }
         if let Some(thin) = &self.thin_triangles {

@@ -11,8 +11,10 @@ pub type Point = [f64; 2];
 /// The length of the runs into which parallel work is cut. It is fixed so that no figure depends on the threads.
 pub const RUN: usize = 1 << 16;
 
-/// How near to a node, in cells, a vertex must come back from the written coordinates to be that node.
-const SAME_NODE: f64 = 1e-6;
+/// In cells: how near to a grid line a vertex must come back from the written coordinates to lie on it.
+const SAME_LINE: f64 = 1e-6;
+/// The same where vertices lie between nodes, 2e-7 from them at the nearest, without and with a projection.
+const SAME_LINE_CONSTRAINED: [f64; 2] = [2e-8, 8e-8];
 
 pub struct Subject<'a> {
     pub tin: &'a Tin,
@@ -23,6 +25,10 @@ pub struct Subject<'a> {
     pub lattice: Vec<Point>,
     /// The sign of `turn` on the lattice for a triangle that is counter-clockwise as written.
     pub handedness: f64,
+    /// The written length of a cell's longer side.
+    pub cell: f64,
+    /// In cells: how far writing a vertex and taking it back to the lattice can move it.
+    pub play: f64,
 }
 
 impl<'a> Subject<'a> {
@@ -39,20 +45,63 @@ impl<'a> Subject<'a> {
         if let Some(index) = tin.points.iter().position(|point| point.iter().any(|value| !value.is_finite())) {
             return Err(Error::NotFinite(index));
         }
-        let lacks_a_point = |triangle: &[u32; 3]| triangle.iter().any(|&vertex| vertex as usize >= tin.points.len());
-        if let Some(index) = tin.triangles.iter().position(lacks_a_point) {
+        let lacks_a_point = |cell: &[u32]| cell.iter().any(|&vertex| vertex as usize >= tin.points.len());
+        if let Some(index) = tin.triangles.iter().position(|triangle| lacks_a_point(triangle)) {
             return Err(Error::MissingPoint(index));
         }
-
-        let mut lattice: Vec<_> = tin.points.iter().map(|&[x, y, _]| [x, y]).collect();
-        lattice.par_chunks_mut(RUN).try_for_each(|points| locate(placement, points))?;
+        if let Some(index) = tin.lines.iter().position(|line| lacks_a_point(&line.ends)) {
+            return Err(Error::MissingLineEnd(index));
+        }
+        if ![0, tin.triangles.len()].contains(&tin.catchment_ids.len()) {
+            return Err(Error::IdCount(tin.catchment_ids.len()));
+        }
 
         let [col, row] = [shape.cols / 2, shape.rows / 2].map(|middle| middle as f64);
         let mut probe = [[col - 1.0, row - 1.0], [col, row - 1.0], [col, row]];
         placement.to_written(&mut probe)?;
-        let subject = Self { tin, shape, placement, claims, lattice, handedness: turn(probe).signum() };
+        let [across, down] = [0, 2].map(|end| distance(probe[1], probe[end]));
+        let ulp = f64::EPSILON * distance(probe[1], [0.0; 2]);
+        let same_line =
+            if tin.lines.is_empty() { SAME_LINE } else { SAME_LINE_CONSTRAINED[usize::from(!placement.is_affine())] };
+        let (cell, play) = (across.max(down), same_line + 2.0 * ulp / across.min(down));
+        let handedness = turn(probe).signum();
+        let mut subject = Self { tin, shape, placement, claims, lattice: Vec::new(), handedness, cell, play };
+
+        let mut lattice: Vec<_> = tin.points.iter().map(|&[x, y, _]| [x, y]).collect();
+        lattice.par_chunks_mut(RUN).try_for_each(|points| subject.locate(points))?;
+        subject.lattice = lattice;
         let meets_dem = (0..tin.points.len() as u32).any(|vertex| subject.is_on_dem(vertex));
         meets_dem.then_some(subject).ok_or(Error::Elsewhere)
+    }
+
+    /// Turns written positions into lattice positions, exact on grid lines.
+    pub fn locate(&self, points: &mut [Point]) -> Result<(), PlacementError> {
+        self.placement.to_lattice(points)?;
+        if !self.placement.is_affine() {
+            // The inverse of a datum shift can miss by millimetres. A second trip shows by how much.
+            let mut returned = points.to_vec();
+            self.placement.to_written(&mut returned)?;
+            self.placement.to_lattice(&mut returned)?;
+            for (value, returned) in points.as_flattened_mut().iter_mut().zip(returned.as_flattened()) {
+                *value -= returned - *value;
+            }
+        }
+        points.iter_mut().for_each(|point| *point = onto_grid_lines(*point, self.play));
+        Ok(())
+    }
+
+    /// Whether the mesh was made with a domain or features, and so has vertices between the nodes.
+    pub fn is_constrained(&self) -> bool {
+        !self.tin.lines.is_empty()
+    }
+
+    /// How far a vertex may lie from where it was meant to, as written. Nodes are where they were meant to be.
+    pub fn written_play(&self) -> f64 {
+        if self.is_constrained() { self.play * self.cell } else { 0.0 }
+    }
+
+    pub fn is_node(&self, vertex: u32) -> bool {
+        self.on_lattice(vertex).iter().all(|value| value.fract() == 0.0)
     }
 
     pub fn written(&self, vertex: u32) -> Point {
@@ -80,7 +129,7 @@ impl<'a> Subject<'a> {
         self.placement.to_lattice(&mut middles)?;
         let bend = |(edge, middle): (&[u32; 2], Point)| {
             let [a, b] = edge.map(|vertex| self.on_lattice(vertex));
-            if a == b { 0.0 } else { turn([a, b, middle]).abs() / (b[0] - a[0]).hypot(b[1] - a[1]) }
+            if a == b { 0.0 } else { turn([a, b, middle]).abs() / distance(a, b) }
         };
         Ok(edges.iter().zip(middles).map(bend).collect())
     }
@@ -96,28 +145,15 @@ pub fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
-/// Turns written positions into lattice positions, exact for nodes.
-fn locate(placement: &dyn Placement, points: &mut [Point]) -> Result<(), PlacementError> {
-    let is_near = |a: Point, b: Point| (a[0] - b[0]).abs() < SAME_NODE && (a[1] - b[1]).abs() < SAME_NODE;
-    let nearest_node = |point: Point| point.map(|value| value.round() + 0.0);
-    placement.to_lattice(points)?;
+pub fn distance(a: Point, b: Point) -> f64 {
+    (b[0] - a[0]).hypot(b[1] - a[1])
+}
 
-    let mut unsettled = Vec::new();
-    for point in points {
-        if is_near(*point, nearest_node(*point)) {
-            *point = nearest_node(*point);
-        } else {
-            unsettled.push(point);
-        }
-    }
-    // The inverse of a datum shift can miss by millimetres, so compare with a node that made the same trip.
-    let mut returned: Vec<_> = unsettled.iter().map(|point| nearest_node(**point)).collect();
-    placement.to_written(&mut returned)?;
-    placement.to_lattice(&mut returned)?;
-    for (point, returned) in unsettled.into_iter().zip(returned) {
-        if is_near(*point, returned) {
-            *point = nearest_node(*point);
-        }
-    }
-    Ok(())
+pub fn between<const N: usize>(from: [f64; N], to: [f64; N], share: f64) -> [f64; N] {
+    std::array::from_fn(|axis| from[axis] + share * (to[axis] - from[axis]))
+}
+
+/// Moves a lattice position onto each grid line that is within `reach`.
+pub fn onto_grid_lines(point: Point, reach: f64) -> Point {
+    point.map(|value| if (value - value.round()).abs() < reach { value.round() + 0.0 } else { value })
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::band::{Band, Tally};
 use crate::fault::{Fault, Findings};
 use crate::footprint::{extent, indices};
+use crate::profile::{Station, stations};
 use crate::subject::{RUN, Subject, sides};
 use crate::{Error, Figures, PlacementError};
 
@@ -20,6 +21,7 @@ struct Share {
     vertices: Vec<u32>,
     triangles: Vec<u32>,
     outline: Vec<[u32; 2]>,
+    stations: Vec<Station>,
 }
 
 pub fn check(
@@ -36,12 +38,16 @@ pub fn check(
         let mut band = Band::read(subject, dem, rows)?;
         share.vertices.into_iter().for_each(|vertex| band.add_vertex(vertex));
         share.outline.into_iter().for_each(|edge| band.add_outline_edge(edge));
+        share.stations.into_iter().for_each(|station| band.add_station(station));
         for triangle in share.triangles {
             band.add_triangle(subject.tin.triangles[triangle as usize], margins[triangle as usize].into());
         }
         Ok(band.finish())
     };
-    let shares = deal(subject, outline, &margins, band_rows);
+    let mut shares = deal(subject, outline, &margins, band_rows);
+    for station in stations(subject)?.into_iter().flatten() {
+        shares[(station.on_lattice[1] as usize).min(subject.shape.rows - 1) / band_rows].stations.push(station);
+    }
     let tallies: Vec<_> = shares.into_par_iter().enumerate().map(measure).collect::<Result<_, _>>()?;
 
     let (mut sum, mut sum_of_squares, mut partly_valid_cells) = (0.0, 0.0, 0);
@@ -49,6 +55,8 @@ pub fn check(
         figures.nodes_measured += tally.nodes;
         figures.valid_cells += tally.valid_cells;
         figures.max_error = figures.max_error.max(tally.max_error);
+        figures.max_error_along_lines =
+            figures.max_error_along_lines.into_iter().chain(tally.max_error_along_lines).reduce(f64::max);
         sum += tally.sum;
         sum_of_squares += tally.sum_of_squares;
         partly_valid_cells += tally.partly_valid_cells;
@@ -60,7 +68,7 @@ pub fn check(
     // Cells that touch NoData may be covered in part, so they give the sum of areas its only play.
     let excess = figures.area_in_cells - figures.valid_cells as f64;
     let rounding = 1e-12 * figures.area_in_cells;
-    if !(-rounding..=partly_valid_cells as f64 + rounding).contains(&excess) {
+    if !subject.is_constrained() && !(-rounding..=partly_valid_cells as f64 + rounding).contains(&excess) {
         findings.note_amount(Fault::WrongArea, subject.written(0), excess);
     }
     Ok(())
