@@ -50,10 +50,14 @@ impl Cell<'_> {
         if self.segments.len() <= FEW {
             return None;
         }
+        let is_even = |parts: &[Self; 2]| parts.iter().all(|part| 8 * part.segments.len() > self.segments.len());
+        if let Some(parts) = self.halve(self.bounds.longer_axis()).filter(is_even) {
+            return Some(parts);
+        }
+        // Shrinking the cell to its segments skips the empty space round a cluster.
         let used = self.segments.iter().map(|&id| Bounds::of(self.soup.segment(id))).fold(Bounds::EMPTY, Bounds::union);
         self.bounds = self.bounds.intersection(used);
-        let Bounds { low, high } = self.bounds;
-        let longer = usize::from(high[1] - low[1] > high[0] - low[0]);
+        let longer = self.bounds.longer_axis();
         self.halve(longer).or_else(|| self.halve(1 - longer)).or_else(|| {
             let count = self.segments.len();
             self.drop_duplicates();
@@ -98,17 +102,16 @@ impl Cell<'_> {
     }
 
     fn share_out(&self, bounds: [Bounds; 2], belongs: impl Fn(Segment) -> [bool; 2]) -> [Self; 2] {
-        let mut parts =
-            bounds.map(|bounds| Self { bounds, segments: Vec::with_capacity(self.segments.len()), ..*self });
+        let mut parts = bounds.map(|bounds| Self { bounds, segments: vec![0; self.segments.len()], ..*self });
+        let mut counts = [0; 2];
         for &id in &self.segments {
-            let [first, second] = belongs(self.soup.segment(id));
-            if first {
-                parts[0].segments.push(id);
-            }
-            if second {
-                parts[1].segments.push(id);
+            for (side, belongs) in belongs(self.soup.segment(id)).into_iter().enumerate() {
+                parts[side].segments[counts[side]] = id;
+                counts[side] += usize::from(belongs);
             }
         }
+        parts[0].segments.truncate(counts[0]);
+        parts[1].segments.truncate(counts[1]);
         parts
     }
 

@@ -68,6 +68,10 @@ impl Bounds {
         Self { low: Self::of([self.low, other.low]).high, high: Self::of([self.high, other.high]).low }
     }
 
+    pub fn longer_axis(&self) -> usize {
+        usize::from(self.high[1] - self.low[1] > self.high[0] - self.low[0])
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         (self.low[0] <= other.high[0])
             & (other.low[0] <= self.high[0])

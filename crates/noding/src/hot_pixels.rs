@@ -3,7 +3,7 @@
 use crate::exact::{Bounds, enters};
 use crate::{MAX_COORDINATE, Pixel};
 
-const LEAF_SIZE: usize = 12;
+const LEAF_SIZE: usize = 16;
 
 /// The place of a pixel on the Z-order curve, in 84 bits.
 pub(crate) fn z_order(pixel: Pixel) -> u128 {
@@ -31,7 +31,7 @@ pub(crate) struct HotPixels<'a> {
 
 struct Branch {
     bounds: Bounds,
-    /// The pixels of a leaf. Other branches have none.
+    /// All the pixels in some rectangle.
     own: std::ops::Range<u32>,
     /// The first branch that is not below this one.
     after: u32,
@@ -47,9 +47,8 @@ impl<'a> HotPixels<'a> {
     fn grow(&mut self, start: usize, end: usize) -> Bounds {
         let pixels = &self.pixels[start..end];
         let index = self.branches.len();
-        self.branches.push(Branch { bounds: Bounds::EMPTY, own: 0..0, after: 0 });
+        self.branches.push(Branch { bounds: Bounds::EMPTY, own: start as u32..end as u32, after: 0 });
         let bounds = if pixels.len() <= LEAF_SIZE {
-            self.branches[index].own = start as u32..end as u32;
             pixels.iter().map(|&pixel| Bounds::of([pixel; 2])).fold(Bounds::EMPTY, Bounds::union)
         } else {
             let bit = (z_order(pixels[0]) ^ z_order(pixels[pixels.len() - 1])).ilog2() as usize;
@@ -62,19 +61,43 @@ impl<'a> HotPixels<'a> {
         bounds
     }
 
+    /// The smallest branch that has both ends, and so every pixel between them.
+    fn smallest_with(&self, [a, b]: [u32; 2]) -> usize {
+        let mut index = 0;
+        while self.branches[index].own.len() > LEAF_SIZE {
+            let first = &self.branches[index + 1];
+            if (a < first.own.end) != (b < first.own.end) {
+                break;
+            }
+            index = if a < first.own.end { index + 1 } else { first.after as usize };
+        }
+        index
+    }
+
     /// Appends the pixels that the segment enters between its ends, the last one first.
     pub fn between(&self, ends: [u32; 2], entered: &mut Vec<u32>) {
         let segment = ends.map(|end| self.pixels[end as usize]);
         let reach = Bounds::of(segment);
         let start = entered.len();
-        let mut index = 0;
-        while let Some(Branch { bounds, own, after }) = self.branches.get(index) {
-            if bounds.overlaps(&reach) && (bounds.holds(segment[0]) || bounds.meets_line(segment)) {
-                entered
-                    .extend(own.clone().filter(|id| enters(segment, self.pixels[*id as usize]) && !ends.contains(id)));
-                index += 1;
-            } else {
+        let mut index = self.smallest_with(ends);
+        let stop = self.branches[index].after as usize;
+        while index < stop {
+            let Branch { bounds, own, after } = &self.branches[index];
+            index += 1;
+            if !bounds.overlaps(&reach) || !bounds.meets_line(segment) {
                 index = *after as usize;
+            } else if own.len() <= LEAF_SIZE {
+                // Most pixels are out of reach, and a mask finds that with no jump to mispredict.
+                let pixels = &self.pixels[own.start as usize..own.end as usize];
+                let mut near = pixels.iter().rfold(0u32, |near, &pixel| near << 1 | u32::from(reach.holds(pixel)));
+                for end in ends {
+                    near &= !1u32.unbounded_shl(end.wrapping_sub(own.start));
+                }
+                while near != 0 {
+                    let id = own.start + near.trailing_zeros();
+                    entered.extend(enters(segment, self.pixels[id as usize]).then_some(id));
+                    near &= near - 1;
+                }
             }
         }
         let [x, y] = segment[1];

@@ -38,7 +38,8 @@ pub(crate) fn tally(graph: &Graph, features: &[Feature], faces: &Faces) -> Tally
 
     for ((feature, fate), extent) in features.iter().zip(&fates).zip(&faces.extents) {
         if feature.role.is_constraint() && (fate.lost || extent.inside < extent.whole) {
-            if fate.kept || extent.inside > 0 {
+            // A unit that only touches the outline has no part in the mesh.
+            if extent.inside > 0 || (fate.kept && extent.whole == 0) {
                 tally.clipped += 1;
             } else {
                 tally.wholly_outside += 1;
