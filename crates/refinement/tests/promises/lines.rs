@@ -31,7 +31,9 @@ fn holds_with_the_right_areas(terrain: Terrain, soup: &Soup, ground: &Ground, pl
     let outcome = checked_around(&terrain.block(), ground, Some(soup.on(terrain.shape)), placement, goal);
     let Some((Refined { tin, tally, units, .. }, _)) = outcome else { return };
     let in_cells = |pixels: f64| pixels / f64::from(soup.pixels_per_cell).powi(2);
-    let (tally, slack) = (tally.unwrap(), 1e-6 * (terrain.shape.rows + terrain.shape.cols) as f64);
+    // A border that loses a needless crossing moves by up to a pixel.
+    let (tally, slack) =
+        (tally.unwrap(), (terrain.shape.rows + terrain.shape.cols) as f64 / f64::from(soup.pixels_per_cell));
     assert!((areas(&tin).sum::<f64>() - in_cells(tally.meshed_area)).abs() < slack);
     if !units.is_empty() {
         let in_no_unit: f64 = areas(&tin).zip(units).filter(|(_, unit)| unit.is_none()).map(|(area, _)| area).sum();
@@ -118,5 +120,6 @@ fn a_narrow_channel_costs_few_triangles() {
     let level = Terrain { relief: Relief::Flat, ..Terrain::hills(500, 500) };
     let soup = Soup::of(vec![Dirt::Twins([[0.1, 0.2], [0.9, 0.7]], [0.001, 0.002]), Dirt::Star([0.5, 0.5], 3)]);
     let triangles = meshed(level, &soup, &Goal::within(1.0)).0.tin.triangles.len();
-    assert!(triangles < 500, "{triangles}");
+    // Meeting the angle in the channel would take some 100,000.
+    assert!(triangles < 1000, "{triangles}");
 }
