@@ -5,11 +5,12 @@ use std::ops::Range;
 use rasputin_raster::{Block, Geometry, HeightSource, Shape, Window, bilinear};
 
 use crate::Error;
+use crate::domain::Domain;
 use crate::facet::Facet;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{cells, extent, indices, owns, span, weights};
 use crate::profile::Station;
-use crate::subject::{Point, Subject, onto_grid_lines, turn};
+use crate::subject::{Point, Subject, between, onto_grid_lines, turn};
 
 /// In metres: what a vertex between nodes may lose on its way back to the lattice.
 const OFF_NODE_ROUNDING: f64 = 1e-6;
@@ -185,6 +186,28 @@ impl<'a> Band<'a> {
         }
     }
 
+    /// Finds data in the domain that the mesh lacks. It belongs after the last triangle.
+    pub fn check_domain(&mut self, domain: &Domain, left_out: &[[Point; 2]]) {
+        for &[position, written] in left_out {
+            if self.height_off_dem(position, 0.0, 0.0).is_some() {
+                self.findings.note(Fault::DomainUncovered, written);
+            }
+        }
+        // An island of data can lie wholly between the rings, where nothing probed.
+        for row in self.cell_rows() {
+            let is_open = |&col: &usize| {
+                self.marks[self.index(row, col)].triangles_over_cell_centre == 0 && self.valid_corners(row, col) == 4
+            };
+            let open: Vec<_> = (0..self.window.cols - 1).filter(is_open).collect();
+            for run in open.chunk_by(|col, next| col + 1 == *next) {
+                let centre = self.cell_centre(row, run[run.len() / 2]);
+                if domain.fault_at(centre) == Some(Fault::DomainUncovered) {
+                    self.findings.note(Fault::DomainUncovered, centre);
+                }
+            }
+        }
+    }
+
     fn cover(&mut self, node: usize, weights: [f64; 3]) {
         self.marks[node].is_covered = true;
         if self.marks[node].is_vertex {
@@ -239,14 +262,17 @@ impl<'a> Band<'a> {
                 2.. => Fault::Overlap,
                 _ => continue,
             };
-            let (north_west, south_east) = (self.written[cell], self.written[self.index(row + 1, col + 1)]);
-            tally.findings.note(fault, [0, 1].map(|axis| north_west[axis].midpoint(south_east[axis])));
+            tally.findings.note(fault, self.cell_centre(row, col));
         }
         tally
     }
 
     fn index(&self, row: usize, col: usize) -> usize {
         (row - self.window.row) * self.window.cols + col
+    }
+
+    fn cell_centre(&self, row: usize, col: usize) -> Point {
+        between(self.written[self.index(row, col)], self.written[self.index(row + 1, col + 1)], 0.5)
     }
 
     fn cell_rows(&self) -> Range<usize> {

@@ -7,7 +7,7 @@ use crate::subject::{RUN, Subject, sides};
 use crate::{Figures, PlacementError};
 
 /// In cells.
-const MAX_OUTLINE_BEND: f64 = 0.1;
+pub const MAX_OUTLINE_BEND: f64 = 0.1;
 
 /// A directed edge and the third corner of its triangle.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

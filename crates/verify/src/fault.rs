@@ -26,6 +26,10 @@ pub enum Fault {
     LineWithoutKind,
     UnmarkedOutline,
     IdChangesOffDivide,
+    DomainUncovered,
+    OutsideDomain,
+    FeatureMissing,
+    WrongId,
     NotDelaunay,
     ThinTriangle,
 }
@@ -43,6 +47,8 @@ impl Fault {
             | Self::LineWithoutKind
             | Self::UnmarkedOutline
             | Self::IdChangesOffDivide => "lines",
+            Self::DomainUncovered | Self::OutsideDomain => "domain",
+            Self::FeatureMissing | Self::WrongId => "features",
             Self::NotDelaunay => "Delaunay",
             Self::ThinTriangle => "no slivers",
         }
@@ -70,6 +76,10 @@ impl Fault {
             Self::LineWithoutKind => ("lines whose feature_mask is 0", None),
             Self::UnmarkedOutline => ("open edges that are no line of the domain or of the data's edge", None),
             Self::IdChangesOffDivide => ("changes of catchment_id across an edge that is no divide", None),
+            Self::DomainUncovered => ("places in the domain with data and no triangle", None),
+            Self::OutsideDomain => ("places where the mesh lies outside the domain", None),
+            Self::FeatureMissing => ("stretches of features that no line of their kind follows", Some("long")),
+            Self::WrongId => ("triangles without the id of the catchment around them", None),
             Self::NotDelaunay => ("edges whose opposite angles sum to too much", Some("degrees")),
             Self::ThinTriangle => ("triangles under the minimum angle", Some("degrees")),
         }
@@ -77,7 +87,7 @@ impl Fault {
 
     /// Whether a stride mesh, which skips nodes unseen, must be free of it too.
     pub(crate) fn binds_every_mesh(self) -> bool {
-        matches!(self.promise(), "heights" | "valid" | "lines")
+        self == Self::OutsideDomain || matches!(self.promise(), "heights" | "valid" | "lines" | "features")
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod angles;
 mod band;
+mod domain;
 mod edges;
 mod facet;
 mod fault;
@@ -10,6 +11,8 @@ mod lines;
 mod placement;
 mod profile;
 mod report;
+mod segments;
+mod sources;
 mod subject;
 mod surface;
 mod vertices;
@@ -20,10 +23,13 @@ use rasputin_raster::{HeightSource, ReadError};
 pub use fault::{Fault, Finding, Place};
 pub use placement::{Affine, Placement, PlacementError};
 pub use report::{Figures, Report};
+pub use sources::{Feature, Paths, Sources};
 
+use domain::Domain;
 use edges::Edges;
 use fault::Findings;
 use lines::Lines;
+use segments::Segments;
 use subject::Subject;
 
 /// What the maker of a mesh says of it.
@@ -62,6 +68,17 @@ pub enum Error {
 
 /// Measures `tin`, whose x and y are as written and whose heights are in metres.
 pub fn verify(tin: &Tin, dem: &dyn HeightSource, placement: &dyn Placement, claims: Claims) -> Result<Report, Error> {
+    verify_with_sources(tin, dem, placement, claims, &Sources::default())
+}
+
+/// As [`verify`], and also compares the mesh with the domain and features that it was made from.
+pub fn verify_with_sources(
+    tin: &Tin,
+    dem: &dyn HeightSource,
+    placement: &dyn Placement,
+    claims: Claims,
+    sources: &Sources,
+) -> Result<Report, Error> {
     let subject = Subject::new(tin, dem.shape(), placement, claims)?;
     let (triangles, vertices, lines) = (tin.triangles.len(), tin.points.len(), tin.lines.len());
     let mut figures = Figures { triangles, vertices, lines, ..Figures::default() };
@@ -74,8 +91,16 @@ pub fn verify(tin: &Tin, dem: &dyn HeightSource, placement: &dyn Placement, clai
     let mut outline = edges.check(&subject, &mut figures, &mut findings)?;
     lines.check(&subject, &edges, &outline, &mut findings);
     drop(edges);
+
+    let written_outline = Segments::new(outline.iter().map(|edge| (edge.map(|vertex| subject.written(vertex)), 0)));
+    if !sources.features.is_empty() {
+        sources::check_features(&subject, sources, &written_outline, &mut findings);
+        sources::check_ids(&subject, sources, &mut findings);
+    }
+    let domain =
+        sources.domain.as_ref().map(|polygons| Domain::new(&subject, polygons, &written_outline, sources.reach));
     outline.retain(|&edge| !lines.may_end_in_data(edge));
-    surface::check(&subject, dem, &outline, &mut figures, &mut findings)?;
+    surface::check(&subject, dem, &outline, domain.as_ref(), &mut figures, &mut findings)?;
 
     Ok(Report::new(claims, figures, findings))
 }

@@ -6,10 +6,11 @@ use rasputin_raster::HeightSource;
 use rayon::prelude::*;
 
 use crate::band::{Band, Tally};
+use crate::domain::Domain;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{extent, indices};
 use crate::profile::{Station, stations};
-use crate::subject::{RUN, Subject, sides};
+use crate::subject::{Point, RUN, Subject, sides};
 use crate::{Error, Figures, PlacementError};
 
 /// In cells: a triangle no larger than this is taken to bend by under one cell.
@@ -22,12 +23,15 @@ struct Share {
     triangles: Vec<u32>,
     outline: Vec<[u32; 2]>,
     stations: Vec<Station>,
+    /// Points of the domain that the mesh lacks, on the lattice and as written.
+    left_out: Vec<[Point; 2]>,
 }
 
 pub fn check(
     subject: &Subject,
     dem: &dyn HeightSource,
     outline: &[[u32; 2]],
+    domain: Option<&Domain>,
     figures: &mut Figures,
     findings: &mut Findings,
 ) -> Result<(), Error> {
@@ -42,11 +46,23 @@ pub fn check(
         for triangle in share.triangles {
             band.add_triangle(subject.tin.triangles[triangle as usize], margins[triangle as usize].into());
         }
+        if let Some(domain) = domain {
+            band.check_domain(domain, &share.left_out);
+        }
         Ok(band.finish())
     };
     let mut shares = deal(subject, outline, &margins, band_rows);
+    let band_of = |[_, row]: Point| (row as usize).min(subject.shape.rows - 1) / band_rows;
     for station in stations(subject)?.into_iter().flatten() {
-        shares[(station.on_lattice[1] as usize).min(subject.shape.rows - 1) / band_rows].stations.push(station);
+        shares[band_of(station.on_lattice)].stations.push(station);
+    }
+    if let Some(domain) = domain {
+        let left_out = domain.check(findings)?;
+        let mut on_lattice = left_out.clone();
+        subject.locate(&mut on_lattice)?;
+        for (position, written) in on_lattice.into_iter().zip(left_out) {
+            shares[band_of(position)].left_out.push([position, written]);
+        }
     }
     let tallies: Vec<_> = shares.into_par_iter().enumerate().map(measure).collect::<Result<_, _>>()?;
 

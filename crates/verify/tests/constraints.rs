@@ -2,7 +2,7 @@
 
 use rasputin_mesh::{Kind, Line, Tin};
 use rasputin_raster::{Block, Heights, Shape};
-use rasputin_verify::{Affine, Claims, Error, Fault, Report, verify};
+use rasputin_verify::{Affine, Claims, Error, Fault, Feature, Paths, Report, Sources, verify, verify_with_sources};
 
 const GRID: Affine = Affine { x_min: 500_000.3, y_max: 7_900_000.7, dx: 0.7, dy: 0.7 };
 const SHAPE: Shape = Shape { rows: 70, cols: 12 };
@@ -28,6 +28,19 @@ fn point(position: [f64; 2]) -> [f64; 3] {
 
 fn line(ends: [u32; 2], kind: Kind) -> Line {
     Line { ends, mask: kind.bit() }
+}
+
+fn path(positions: &[[f64; 2]]) -> Paths {
+    vec![positions.iter().map(|&position| GRID.place(position)).collect()]
+}
+
+fn rectangle([west, east]: [f64; 2], [north, south]: [f64; 2]) -> Paths {
+    path(&[[west, north], [east, north], [east, south], [west, south], [west, north]])
+}
+
+/// A polygon as tall as the mesh.
+fn columns(west: f64, east: f64) -> Paths {
+    rectangle([west, east], [58.5, 67.5])
 }
 
 impl Case {
@@ -62,6 +75,11 @@ impl Case {
 
     fn faults(&self) -> Vec<Fault> {
         faults(self.report())
+    }
+
+    fn against(&self, domain: Option<&[Paths]>, features: &[Feature]) -> Vec<Fault> {
+        let sources = Sources { domain: domain.map(Vec::from), features: features.into(), reach: 0.004 };
+        faults(verify_with_sources(&self.tin, &self.dem(), &GRID, CLAIMS, &sources).unwrap())
     }
 
     /// Makes column 1 NoData, and moves the west side to `col` as the data's edge.
@@ -192,4 +210,69 @@ fn lines_and_ids_that_do_not_fit_the_mesh_are_errors() {
     assert!(matches!(verify(&case.tin, &case.dem(), &GRID, CLAIMS), Err(Error::IdCount(1))));
     case.tin.lines[3].ends[1] = 5;
     assert!(matches!(verify(&case.tin, &case.dem(), &GRID, CLAIMS), Err(Error::MissingLineEnd(3))));
+}
+
+#[test]
+fn a_domain_is_the_union_of_its_polygons_within_reach() {
+    for domain in [
+        vec![columns(1.503, 9.503)],
+        vec![columns(1.5, 6.0), columns(4.0, 9.5), columns(4.0, 9.5)],
+        vec![columns(1.5, 6.0), columns(6.001, 9.5), rectangle([-1e9, -5.0], [0.0, 1e9])],
+    ] {
+        assert_eq!(Case::sound().against(Some(&domain), &[]), []);
+    }
+}
+
+#[test]
+fn a_mesh_past_its_domain_or_over_its_hole() {
+    let holed = [columns(1.5, 9.5), rectangle([3.1, 3.2], [62.1, 62.2])].concat();
+    for domain in [vec![columns(1.5, 9.49)], vec![holed], vec![columns(1.5, 6.0), columns(6.05, 9.5)]] {
+        assert_eq!(Case::sound().against(Some(&domain), &[]), [Fault::OutsideDomain]);
+    }
+    let inverted = [rectangle([-9.0, 99.0], [-9.0, 99.0]), columns(1.5, 9.5)].concat();
+    assert_eq!(Case::sound().against(Some(&[inverted]), &[]), [Fault::DomainUncovered, Fault::OutsideDomain]);
+}
+
+#[test]
+fn a_mesh_short_of_its_domain_unless_the_data_ends() {
+    for domain in [vec![columns(1.49, 9.5)], vec![columns(1.5, 9.5), rectangle([1.1, 1.2], [5.1, 5.2])]] {
+        assert_eq!(Case::sound().against(Some(&domain), &[]), [Fault::DomainUncovered]);
+    }
+    assert_eq!(Case::sound().with_data_from(2.0 + 2e-9).against(Some(&[columns(-50.0, 9.5)]), &[]), []);
+}
+
+#[test]
+fn an_island_of_data_left_out() {
+    let domain = [columns(1.5, 9.5), rectangle([-9.0, 99.0], [-9.0, 30.0])];
+    let mut case = Case::sound();
+    case.heights[..40 * SHAPE.cols].fill(f64::NAN);
+    assert_eq!(case.against(Some(&domain), &[]), []);
+    for (row, col) in [(9, 4), (9, 5), (10, 4), (10, 5)] {
+        *case.height(row, col) = 1.0;
+    }
+    assert_eq!(case.against(Some(&domain), &[]), [Fault::DomainUncovered]);
+}
+
+#[test]
+fn a_river_that_is_missing_cut_short_moved_or_of_another_kind() {
+    let mut case = Case::around([5.5, 62.5]);
+    let river_to =
+        |end| [Feature { kind: Kind::River, paths: path(&[[-57.0, 0.0], [3.0, 60.0], end]), catchment_id: None }];
+    assert_eq!(case.against(None, &river_to([5.5, 62.503])), []);
+    assert_eq!(case.against(None, &river_to([5.51, 62.51])), [Fault::FeatureMissing]);
+    assert_eq!(case.against(None, &river_to([5.0, 62.02])), [Fault::FeatureMissing]);
+    case.tin.lines[4].mask = Kind::Road.bit();
+    assert_eq!(case.against(None, &river_to([5.5, 62.5])), [Fault::FeatureMissing]);
+    case.tin.lines.pop();
+    assert_eq!(case.against(None, &river_to([5.5, 62.5])), [Fault::FeatureMissing]);
+}
+
+#[test]
+fn ids_that_are_not_those_of_the_source() {
+    let unit = [Feature { kind: Kind::Catchment, paths: columns(0.0, 11.0), catchment_id: Some(7) }];
+    let mut case = Case::sound();
+    for (ids, faults) in [(vec![7; 4], &[][..]), (vec![8; 4], &[Fault::WrongId]), (vec![], &[Fault::WrongId])] {
+        case.tin.catchment_ids = ids;
+        assert_eq!(case.against(None, &unit), faults);
+    }
 }
