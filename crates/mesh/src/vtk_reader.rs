@@ -232,7 +232,7 @@ mod tests {
 
     #[test]
     fn lines_and_ids_of_any_size_come_back_exactly() {
-        let lines = vec![Line { ends: [0, 2], mask: 0x201 }, Line { ends: [1, 0], mask: 0x400 }];
+        let lines = [Line { ends: [0, 2], mask: 0x201 }, Line { ends: [1, 0], mask: 0x400 }];
         for ids in [vec![], vec![7, -3], vec![2_120_000_010, 9_120_000_010], vec![i64::MIN, (1 << 53) + 1]] {
             for (lines, encoding) in
                 [&lines[..], &[]].into_iter().flat_map(|l| [(l, Encoding::Binary), (l, Encoding::Ascii)])
