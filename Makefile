@@ -6,7 +6,7 @@ BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 # gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
 CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
 
-.PHONY: demo build install test golden bench stand-in lint gdal
+.PHONY: demo build install test golden bench bench-noder stand-in lint gdal
 
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif --tolerance 5 --out demo.vtk
@@ -26,6 +26,11 @@ golden: gdal
 
 bench: build stand-in .venv/bench/installed
 	.venv/bench/bin/python benches/compare.py $(BENCH)
+
+bench-noder: .venv/bench/installed
+	cargo build --release --locked --package rasputin-noding --example time_noder
+	.venv/bench/bin/python benches/noder.py
+	target/release/examples/time_noder
 
 stand-in: gdal
 	cargo run $(CARGO_FLAGS) --example stand_in $(STAND_IN)

@@ -3,7 +3,8 @@
 use crate::exact::{Bounds, enters};
 use crate::{MAX_COORDINATE, Pixel};
 
-const LEAF_SIZE: usize = 16;
+/// A leaf has a bit for each pixel in one mask.
+const LEAF_SIZE: usize = u32::BITS as usize;
 
 /// The place of a pixel on the Z-order curve, in 84 bits.
 pub(crate) fn z_order(pixel: Pixel) -> u128 {
