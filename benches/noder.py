@@ -20,7 +20,9 @@ def rivers(segments: int) -> NDArray[np.int64]:
     """Winding lines in millimetres, as dense at any count: about one segment in ten crosses another."""
     random = np.random.default_rng(1)
     count = segments // SEGMENTS_PER_RIVER
-    headings = random.uniform(0, 2 * np.pi, (count, 1)) + random.normal(0, 0.4, (count, SEGMENTS_PER_RIVER + 1)).cumsum(1)
+    headings = random.uniform(0, 2 * np.pi, (count, 1)) + random.normal(0, 0.4, (count, SEGMENTS_PER_RIVER + 1)).cumsum(
+        1
+    )
     steps = STEP * np.stack([np.cos(headings), np.sin(headings)], axis=2)
     sources = random.uniform(0, 2.5 * STEP * segments**0.5, (count, 1, 2))
     return np.asarray(sources + steps.cumsum(1), dtype="<i8")
