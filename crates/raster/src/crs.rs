@@ -39,7 +39,8 @@ pub struct Crs {
 }
 
 impl Crs {
-    pub(crate) fn new(mut definition: SpatialRef) -> Result<Self, CrsError> {
+    /// Keeps the horizontal part.
+    pub fn new(mut definition: SpatialRef) -> Result<Self, CrsError> {
         if definition.axes_count() > 2 && !definition.is_geocentric() {
             ffi::drop_vertical_axis(&mut definition);
         }

@@ -23,7 +23,7 @@ pub(crate) fn cause(error: GdalError) -> String {
 }
 
 /// Every file that the dataset is read from, sidecars included.
-pub(crate) fn files(dataset: &Dataset) -> Vec<PathBuf> {
+pub fn files_of(dataset: &Dataset) -> Vec<PathBuf> {
     // SAFETY: the dataset is open. The list is ours to free, and both CSL calls accept the null of an empty one.
     unsafe {
         let list = gdal_sys::GDALGetFileList(dataset.c_dataset());

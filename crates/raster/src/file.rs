@@ -49,7 +49,7 @@ pub struct RasterFile {
 
 impl RasterFile {
     pub fn open(path: &Path) -> Result<Self, ReadError> {
-        let dataset = open_dataset(path)?;
+        let dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER)?;
         let header = Header::of(&dataset).map_err(|cause| read_error(path, cause))?;
         Ok(Self { path: path.into(), header, idle: Mutex::new(vec![dataset]) })
     }
@@ -95,7 +95,7 @@ impl HeightSource for RasterFile {
 
     fn read(&self, window: Window) -> Result<Heights, ReadError> {
         let idle = self.idle().pop();
-        let mut dataset = idle.map_or_else(|| open_dataset(&self.path), Ok)?;
+        let mut dataset = idle.map_or_else(|| open_dataset(&self.path, GdalOpenFlags::GDAL_OF_RASTER), Ok)?;
         let heights = self.decode(&mut dataset, window).map_err(|error| {
             read_error(&self.path, format!("the file is truncated or damaged ({})", ffi::cause(error)))
         })?;
@@ -130,7 +130,7 @@ impl Header {
             scale: band.scale().unwrap_or(1.0) * metres,
             offset: band.offset().unwrap_or(0.0) * metres,
             block: Shape { rows, cols },
-            files: ffi::files(dataset),
+            files: ffi::files_of(dataset),
         })
     }
 }
@@ -139,8 +139,9 @@ fn read_error(path: &Path, cause: String) -> ReadError {
     ReadError { name: path.display().to_string(), cause }
 }
 
-fn open_dataset(path: &Path) -> Result<Dataset, ReadError> {
-    let open_flags = GdalOpenFlags::GDAL_OF_RASTER | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
+/// `kind` says whether rasters or vectors are wanted.
+pub fn open_dataset(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, ReadError> {
+    let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() }).map_err(|error| {
         let cause = ffi::cause(error);
         read_error(path, cause.trim_start_matches(&format!("{}: ", path.display())).into())

@@ -9,8 +9,9 @@ mod sampler;
 mod source;
 
 pub use crs::{Crs, CrsError, CrsKind};
-pub use file::{Header, RasterFile};
+pub use ffi::files_of;
+pub use file::{Header, RasterFile, open_dataset};
 pub use geometry::Geometry;
-pub use placement::Placement;
+pub use placement::{Placement, reproject_where_possible};
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};

@@ -53,23 +53,37 @@ fn move_each<const N: usize>(points: &mut [[f64; N]], to: impl Fn([f64; 2]) -> [
 }
 
 fn reproject<const N: usize>(points: &mut [[f64; N]], from: &Crs, to: &Crs) -> Result<(), CrsError> {
+    match reproject_where_possible(points, from, to)? {
+        0 => Ok(()),
+        _ => Err(CrsError(format!("some points in {from} have no place in {to}"))),
+    }
+}
+
+/// Points that have no place in `to` become NaN, and are counted.
+pub fn reproject_where_possible<const N: usize>(
+    points: &mut [[f64; N]],
+    from: &Crs,
+    to: &Crs,
+) -> Result<usize, CrsError> {
     // A transform takes milliseconds to set up and cannot change threads, so each worker makes one and keeps it.
     let workers = rayon::current_num_threads().min(points.len().div_ceil(POINTS_PER_TASK));
     let chunks = Mutex::new(points.chunks_mut(POINTS_PER_TASK));
     let next_chunk = || chunks.lock().expect("no panic under this lock").next();
-    (0..workers).into_par_iter().try_for_each(|_| {
+    let work = |_| {
         let transform = from.transform_to(to)?;
+        let mut failed = 0;
         while let Some(chunk) = next_chunk() {
             let (mut xs, mut ys): (Vec<_>, Vec<_>) = chunk.iter().map(|point| (point[0], point[1])).unzip();
-            // GDAL may report success when only some of the points failed; those come back infinite.
+            // Points that fail come back infinite. Whether the call then fails too depends on GDAL's version.
             let outcome = transform.transform_coords(&mut xs, &mut ys, &mut []);
-            if outcome.is_err() || !xs.iter().chain(&ys).all(|value| value.is_finite()) {
-                return Err(CrsError(format!("some points in {from} have no place in {to}")));
-            }
-            for (point, moved) in chunk.iter_mut().zip(xs.into_iter().zip(ys)) {
-                (point[0], point[1]) = moved;
+            let all_failed = outcome.is_err() && xs.iter().chain(&ys).all(|value| value.is_finite());
+            for (point, (x, y)) in chunk.iter_mut().zip(xs.into_iter().zip(ys)) {
+                let has_place = !all_failed && x.is_finite() && y.is_finite();
+                (point[0], point[1]) = if has_place { (x, y) } else { (f64::NAN, f64::NAN) };
+                failed += usize::from(!has_place);
             }
         }
-        Ok(())
-    })
+        Ok(failed)
+    };
+    (0..workers).into_par_iter().map(work).sum()
 }
