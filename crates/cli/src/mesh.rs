@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{ArgGroup, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rasputin::{
-    Crs, Effort, Encoding, Instructions, MeshFile, MinAngle, Outputs, Registration, Settings, Size, Tolerance,
+    Crs, Distance, DomainSource, Effort, Encoding, FeatureSource, Instructions, MeshFile, MinAngle, Outputs,
+    Registration, Settings, Size, Tolerance, Vectors,
 };
 
 use crate::report;
@@ -19,11 +20,14 @@ const EXAMPLES: &str = "\
 Examples:
   rasputin mesh --dem dem.tif --tolerance 1
   rasputin mesh --dem N46E007.hgt --tolerance 5 --out-crs EPSG:2056 --out alps.vtk --stats
+  rasputin mesh --dem dem.tif --tolerance 1 --domain basin.shp --features river=streams.gpkg@reaches
   rasputin mesh --dem dem.tif --stride 10 --ascii";
 
 /// Make a triangle mesh from a DEM
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(group = ArgGroup::new("vectors").multiple(true).requires("tolerance").conflicts_with("stride"))]
+#[command(group = ArgGroup::new("noding").multiple(true).requires("vectors").conflicts_with("stride"))]
 pub struct Args {
     /// A raster of heights, in any format that GDAL reads
     #[arg(long, value_name = "PATH", help_heading = "Input")]
@@ -31,6 +35,10 @@ pub struct Args {
     /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
     #[arg(long, value_enum, default_value = "surveyed", help_heading = "Input")]
     registration: RegistrationFlag,
+
+    /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
+    #[arg(long, value_name = "SOURCE", group = "vectors", help_heading = "Extent")]
+    domain: Option<DomainSource>,
 
     /// The largest vertical error at any node, in metres
     #[arg(long, value_name = "T", value_parser = tolerance, help_heading = "Size")]
@@ -45,6 +53,23 @@ pub struct Args {
     /// The smallest angle of a triangle; 0 turns the rule off [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Shape")]
     min_angle: Option<MinAngle>,
+    /// The smallest angle in the first mesh of the domain and features, before heights count [default: 25]
+    #[arg(long, value_name = "DEG", value_parser = min_angle, group = "noding", help_heading = "Shape")]
+    start_min_angle: Option<MinAngle>,
+
+    /// Lines and outlines that become edges, from FILE[@LAYER]; may be repeated. KIND is river, road, railway,
+    /// coastline, contour, wall, ditch, breakline (the default), lake or catchment, whose ids come from FILE#FIELD
+    #[arg(long, value_name = "[KIND=]SOURCE", group = "vectors", help_heading = "Features")]
+    features: Vec<FeatureSource>,
+    /// The grid that the vertices of lines are rounded to, in metres [default: 0.001]
+    #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
+    snap_spacing: Option<Distance>,
+    /// Insert a node that is very near a line as it is, and not its foot on the line
+    #[arg(long, group = "noding", help_heading = "Features")]
+    no_constraint_feet: bool,
+    /// Drop vertices, moving no line by more than this many metres [default: 0]
+    #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
+    simplify: Option<Distance>,
 
     /// Where to write the mesh; may be repeated [default: the DEM's stem and .vtk, in this folder]
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
@@ -106,6 +131,10 @@ pub fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
     Ok(MinAngle::new(text.parse()?)?)
 }
 
+fn distance(text: &str) -> anyhow::Result<Distance> {
+    Ok(Distance::new(text.parse()?)?)
+}
+
 /// Keeps a slip of the hand from putting JSON in place of some other file.
 fn json_file(path: PathBuf) -> Result<PathBuf, &'static str> {
     let is_json = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("json"));
@@ -123,9 +152,22 @@ impl Args {
                 EffortFlag::Balanced => Effort::Balanced,
             },
             min_angle: self.min_angle.unwrap_or_default(),
+            vectors: self.vectors(),
             out_crs: self.out_crs.clone(),
             measure_errors: self.stats || self.record.is_some(),
             instructions: self.instructions.unwrap_or_default(),
+        }
+    }
+
+    fn vectors(&self) -> Vectors {
+        let defaults = Vectors::default();
+        Vectors {
+            domain: self.domain.clone(),
+            features: self.features.clone(),
+            snap_spacing: self.snap_spacing.unwrap_or(defaults.snap_spacing),
+            simplify: self.simplify.unwrap_or(defaults.simplify),
+            start_min_angle: self.start_min_angle.unwrap_or(defaults.start_min_angle),
+            feet: !self.no_constraint_feet,
         }
     }
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use rasputin::{Mesh, Record};
+use rasputin::{Catchments, Mended, Mesh, Record, VectorRecord};
 
-/// One line on what was made, and on anything that the user might not expect.
+/// One line on what was made, and on anything that the user might not expect. Vector inputs add lines of their own.
 pub fn summary(mesh: &Mesh) -> String {
     let record = &mesh.record;
     let crs = mesh.crs.as_ref().map_or("the DEM's own coordinates (it has no CRS)".into(), ToString::to_string);
@@ -21,12 +21,98 @@ pub fn summary(mesh: &Mesh) -> String {
         shift_stays.then(|| "the POG does not say at which rung it was shifted, so the shift stays".into()),
         Some(seconds(mesh.phases.iter().map(|(_, time)| *time).sum())),
     ];
+    let made = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    let Some(vectors) = &record.vectors else { return made };
+    let assumed = vectors.layers.iter().filter(|layer| layer.crs.is_none()).map(|layer| match &mesh.crs {
+        Some(_) => format!("{} has no CRS that fits its numbers, and was taken to be in the DEM's", layer.source),
+        None => format!("{} was taken to be in the DEM's coordinates", layer.source),
+    });
+    let notes = [
+        vectors.catchments.as_ref().map(catchments),
+        mended(&vectors.mended).map(|list| format!("mended: {list}")),
+        left_out(&vectors.mended).map(|list| format!("left out: {list}")),
+    ];
+    loss(vectors)
+        .into_iter()
+        .chain([made])
+        .chain(notes.into_iter().flatten())
+        .chain(assumed)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn loss(vectors: &VectorRecord) -> Option<String> {
+    let (domain, meshed) = (vectors.domain.as_ref()?, area(vectors.meshed_area_m2));
+    let Some((share, whole)) = domain.share_lost.zip(domain.area_m2) else {
+        return Some(format!("an unknown share of the domain has no heights; {meshed} is meshed"));
+    };
+    let percent = match 100.0 * share {
+        ..=0.0 => return None,
+        ..0.01 => "under 0.01".into(),
+        99.99.. => "over 99.99".into(),
+        percent => format!("{percent:.2}"),
+    };
+    Some(format!("{percent} % of the domain has no heights; {meshed} of {} is meshed", area(whole)))
+}
+
+fn catchments(catchments: &Catchments) -> String {
+    let &Catchments { area_in_none_m2: in_none, area_in_several_m2: in_several, .. } = catchments;
+    let parts = [
+        Some(format!("catchments: {}", count(catchments.count))),
+        (!catchments.names.is_empty())
+            .then(|| "their ids are text, so they are numbered, and --record lists them".into()),
+        (in_none > 0.0).then(|| format!("{} is in none and has the id -1", area(in_none))),
+        (in_several > 0.0).then(|| format!("{} is in several", area(in_several))),
+        list([(catchments.polygons_without_id, "polygon has no id", "polygons have no id")]),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn mended(mended: &Mended) -> Option<String> {
+    list([
+        (mended.self_intersecting_polygons, "self-intersecting polygon", "self-intersecting polygons"),
+        (mended.unclosed_rings, "unclosed ring", "unclosed rings"),
+        (mended.repeated_points, "repeated point", "repeated points"),
+        (mended.crossings, "crossing", "crossings"),
+        (mended.merged_edges, "edge laid on another", "edges laid on others"),
+        (mended.clipped_features, "feature that leaves the mesh", "features that leave the mesh"),
+    ])
+}
+
+fn left_out(mended: &Mended) -> Option<String> {
+    list([
+        (mended.features_outside, "feature outside the mesh", "features outside the mesh"),
+        (mended.zero_length_reaches, "zero-length reach", "zero-length reaches"),
+        (mended.empty_geometries, "empty geometry", "empty geometries"),
+        (mended.non_finite_points, "vertex that is not a number", "vertices that are not numbers"),
+        (mended.ignored_points, "point", "points"),
+        (mended.ignored_lines, "open line in the domain", "open lines in the domain"),
+    ])
+}
+
+/// The counts that are not zero, each with its singular or plural.
+fn list<const N: usize>(counts: [(usize, &str, &str); N]) -> Option<String> {
+    let present = counts.into_iter().filter(|&(number, ..)| number > 0);
+    let items: Vec<_> = present
+        .map(|(number, one, many)| format!("{} {}", count(number), if number == 1 { one } else { many }))
+        .collect();
+    (!items.is_empty()).then(|| items.join(", "))
+}
+
+fn area(square_metres: f64) -> String {
+    match square_metres {
+        ..0.01 => "under 0.01 m²".into(),
+        ..100.0 => format!("{square_metres:.2} m²"),
+        ..1e6 => format!("{} m²", count(square_metres.round() as usize)),
+        ..1e9 => format!("{:.3} km²", square_metres / 1e6),
+        _ => format!("{} km²", count((square_metres / 1e6).round() as usize)),
+    }
 }
 
 /// The record as a table, and the time of each phase.
 pub fn stats(mesh: &Mesh) -> String {
     let record = &mesh.record;
+    let vectors = record.vectors.as_ref();
     let metres = |length: Option<f64>| length.map(|length| format!("{length:.4} m"));
     let figures = [
         ("triangles", Some(count(record.triangles))),
@@ -41,6 +127,11 @@ pub fn stats(mesh: &Mesh) -> String {
         ("smallest angle", Some(format!("{:.2}°", record.min_angle_deg))),
         ("thin", thin_triangles(record)),
         ("NoData vertices", record.stride.map(|_| format!("{} removed", count(record.nodata_vertices_removed)))),
+        ("constraint edges", vectors.map(|vectors| count(vectors.constraint_edges))),
+        ("meshed area", vectors.map(|vectors| area(vectors.meshed_area_m2))),
+        ("domain", vectors.and_then(loss)),
+        ("mended", vectors.and_then(|vectors| mended(&vectors.mended))),
+        ("left out", vectors.and_then(|vectors| left_out(&vectors.mended))),
         ("rung", record.rung.clone()),
         ("shift", record.registration_shift.map(String::from)),
         ("registration", record.registration.map(String::from)),

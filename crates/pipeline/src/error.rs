@@ -3,8 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
+use rasputin_noding::NodingError;
 use rasputin_raster::{CrsError, ReadError};
 use rasputin_refinement::RefineError;
+use rasputin_vector::Source;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -12,6 +14,8 @@ pub enum Error {
     Read(#[from] ReadError),
     #[error("cannot mesh {}: {cause}", dem.display())]
     Mesh { dem: PathBuf, cause: Unmeshable },
+    #[error("cannot use {name}: {cause}")]
+    Vector { name: String, cause: Unusable },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot verify {}: {cause}", mesh.display())]
@@ -48,6 +52,8 @@ pub enum Unmeshable {
     #[error("the mesh would pass the {limit} triangles that memory can hold; raise {flag}")]
     TooManyTriangles { limit: usize, flag: &'static str },
     #[error(transparent)]
+    Noding(#[from] NodingError),
+    #[error(transparent)]
     Refine(RefineError),
 }
 
@@ -68,5 +74,32 @@ impl Unmeshable {
             Self::Read(error) => Error::Read(error),
             cause => Error::Mesh { dem: dem.into(), cause },
         }
+    }
+}
+
+/// What keeps a layer from serving as a domain or as features.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error("it holds no line or polygon")]
+    Empty,
+    #[error("it holds only points, and lines or polygons are needed")]
+    OnlyPoints,
+    #[error("it holds only open lines, and polygons or closed lines are needed")]
+    OnlyOpenLines,
+    #[error("it does not overlap the DEM's heights; {advice}\n  it spans      {own}\n  the DEM spans {dem}")]
+    NoOverlap { own: String, dem: String, advice: &'static str },
+    #[error("a polygon at the DEM has corners with no place in the DEM's CRS; cut it down with ogr2ogr -clipsrc")]
+    NoPlace,
+    #[error("the id {id} is also in {other}; give each catchment its own, or put both in one layer")]
+    SharedId { id: String, other: String },
+    #[error(transparent)]
+    Crs(#[from] CrsError),
+    #[error("a mesh at a stride cannot follow it; use --tolerance")]
+    AtStride,
+}
+
+impl Unusable {
+    pub(crate) fn of(self, source: &Source) -> Error {
+        Error::Vector { name: source.to_string(), cause: self }
     }
 }

@@ -21,17 +21,23 @@ mod settings;
 mod staging;
 mod stride;
 mod tolerance;
+mod vectors;
 mod verification;
 
-pub use error::{Error, Unmeshable};
-pub use meshing::{Mesh, mesh, run};
+pub use error::{Error, Unmeshable, Unusable};
+pub use meshing::{Mesh, Phases, mesh, run};
 pub use outputs::{Format, MeshFile, Outputs};
 pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
 pub use rasputin_pog::{Dem, Registration};
 pub use rasputin_raster::{Crs, Placement};
 pub use rasputin_refinement::{Effort, Instructions};
+pub use rasputin_vector::Source;
 pub use rasputin_verify::{Fault, Report};
-pub use record::{Record, ThinTriangle, WrittenFile};
-pub use settings::{InvalidSetting, MinAngle, Settings, Size, Tolerance};
+pub use record::{
+    CatchmentName, Catchments, Domain, LayerRead, Mended, Record, ThinTriangle, VectorRecord, WrittenFile,
+};
+pub use settings::{
+    Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors,
+};
 pub use verification::Verification;

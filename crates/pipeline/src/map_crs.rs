@@ -35,6 +35,19 @@ pub(crate) fn choose(geometry: &Geometry, own: &Crs) -> Result<Crs, Unmeshable> 
     }
 }
 
+/// Width and height in metres of the cells down the middle of the grid, at even steps from the first row to the last.
+pub(crate) fn cells_on_ground(geometry: &Geometry, own: &Crs) -> Result<Vec<[f64; 2]>, CrsError> {
+    const STEPS: u32 = 256;
+    let ([last_col, last_row], globe, radii) = (geometry.last(), own.geographic()?, own.radii()?);
+    let rows = (0..=STEPS).map(|step| last_row * f64::from(step) / f64::from(STEPS));
+    let col = last_col / 2.0;
+    let mut sides: Vec<_> =
+        rows.map(|row| [[col - 0.5, row], [col + 0.5, row], [col, row - 0.5], [col, row + 0.5]]).collect();
+    to_degrees(sides.as_flattened_mut(), geometry, own, &globe)?;
+    let in_space = sides.into_iter().map(|sides| sides.map(|place| geocentric(place, radii)));
+    Ok(in_space.map(|[west, east, north, south]| [distance(west, east), distance(north, south)]).collect())
+}
+
 /// Longitude and latitude in degrees of a node, and of the points one column and one row on.
 type Probe = [[f64; 2]; 3];
 
@@ -43,10 +56,15 @@ fn probes(geometry: &Geometry, own: &Crs, globe: &Crs) -> Result<Vec<Probe>, Crs
     let [cols, rows] = geometry.last().map(|last| [last / 2.0, 0.0, last]);
     let nodes = rows.into_iter().flat_map(|row| cols.map(|col| (col, row)));
     let mut probes: Vec<_> = nodes.map(|(col, row)| [[col, row], [col + 1.0, row], [col, row + 1.0]]).collect();
-    let target = if own.kind == CrsKind::Geographic { own } else { globe };
-    Placement::new(*geometry, Some(own), Some(target)).to_map(probes.as_flattened_mut())?;
-    probes.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|angle| *angle *= globe.unit);
+    to_degrees(probes.as_flattened_mut(), geometry, own, globe)?;
     Ok(probes)
+}
+
+fn to_degrees(positions: &mut [[f64; 2]], geometry: &Geometry, own: &Crs, globe: &Crs) -> Result<(), CrsError> {
+    let target = if own.kind == CrsKind::Geographic { own } else { globe };
+    Placement::new(*geometry, Some(own), Some(target)).to_map(positions)?;
+    positions.as_flattened_mut().iter_mut().for_each(|angle| *angle *= globe.unit);
+    Ok(())
 }
 
 fn is_true_to_scale(probes: &[Probe], spacing: [f64; 2], crs: &Crs) -> Result<bool, CrsError> {

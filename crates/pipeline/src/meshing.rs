@@ -6,11 +6,17 @@ use std::time::{Duration, Instant};
 use rasputin_mesh::{Angles, Sliver, Tin};
 use rasputin_pog::{Dem, Registration, Shift};
 use rasputin_raster::{Crs, CrsError, CrsKind, Placement, Shape};
+use rasputin_refinement::{Constraints, RefineError};
 use rayon::prelude::*;
 
+use crate::vectors::Sources;
 use crate::{
-    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, map_crs, memory, stride, tolerance,
+    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, map_crs, memory, stride,
+    tolerance,
 };
+
+/// How many triangles are asked whether the map is mirrored.
+const MIRROR_SAMPLE: usize = 4096;
 
 /// A mesh on the map.
 #[derive(Clone, Debug)]
@@ -19,14 +25,15 @@ pub struct Mesh {
     pub tin: Tin,
     pub crs: Option<Crs>,
     pub record: Record,
-    pub phases: Vec<(&'static str, Duration)>,
+    pub phases: Phases,
 }
+
+/// The name and the time of each step.
+pub type Phases = Vec<(&'static str, Duration)>;
 
 /// Makes a mesh in memory. `progress` is told the share done, from any thread.
 pub fn mesh(settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    let started = Instant::now();
-    let dem = Dem::open(&settings.dem, settings.registration)?;
-    build(&dem, settings, started, progress).map_err(|cause| cause.of(&settings.dem))
+    build(Opened::new(settings)?, settings, progress)
 }
 
 /// Checks that `outputs` can be written, makes the mesh and writes them. Also returns the paths written.
@@ -35,43 +42,78 @@ pub fn run(
     outputs: &Outputs,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<(Mesh, Vec<PathBuf>), Error> {
-    let started = Instant::now();
-    let dem = Dem::open(&settings.dem, settings.registration)?;
-    outputs.check(&dem.file.header.files)?;
-    let mut mesh = build(&dem, settings, started, progress).map_err(|cause| cause.of(&settings.dem))?;
+    let opened = Opened::new(settings)?;
+    let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
+    outputs.check(&opened.dem.file.header.files.iter().chain(vector_files).cloned().collect::<Vec<_>>())?;
+    let mut mesh = build(opened, settings, progress)?;
     let started = Instant::now();
     let written = outputs.write(&mut mesh)?;
     mesh.phases.push(("write", started.elapsed()));
     Ok((mesh, written))
 }
 
-fn build(
-    dem: &Dem,
-    settings: &Settings,
-    started: Instant,
-    progress: &(dyn Fn(f64) + Sync),
-) -> Result<Mesh, Unmeshable> {
-    check_meshable(dem)?;
-    let crs = match (dem.crs(), &settings.out_crs) {
-        (Some(own), None) => Some(map_crs::choose(&dem.geometry, own)?),
-        (None, Some(_)) => return Err(Unmeshable::NoCrs),
-        (_, asked) => asked.clone(),
+/// The inputs of a run, with no height read yet.
+struct Opened {
+    dem: Dem,
+    /// The mesh's.
+    crs: Option<Crs>,
+    placement: Placement,
+    vectors: Option<(Sources, Constraints)>,
+    phases: Phases,
+}
+
+impl Opened {
+    fn new(settings: &Settings) -> Result<Self, Error> {
+        let started = Instant::now();
+        let dem = Dem::open(&settings.dem, settings.registration)?;
+        let crs =
+            check_meshable(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&settings.dem))?;
+        let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
+        let mut phases = vec![("open", started.elapsed())];
+        let map = crs.as_ref().filter(|_| placement.reprojects());
+        let vectors = match (settings.vectors.sources().next(), settings.size) {
+            (None, _) => None,
+            (Some((source, _)), Size::Stride(_)) => return Err(Unusable::AtStride.of(source)),
+            _ => Some(Sources::read(&settings.vectors, &dem, map, &mut phases)?),
+        };
+        Ok(Self { dem, crs, placement, vectors, phases })
+    }
+}
+
+fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
+    match (dem.crs(), &settings.out_crs) {
+        (Some(own), None) => map_crs::choose(&dem.geometry, own).map(Some),
+        (None, Some(_)) => Err(Unmeshable::NoCrs),
+        (_, asked) => Ok(asked.clone()),
+    }
+}
+
+fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
+    let Opened { dem, crs, placement, vectors, mut phases } = opened;
+    let (sources, constraints) = vectors.unzip();
+    let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
+        (Unmeshable::Refine(RefineError::NoOverlap), Some(error)) => error,
+        _ => cause.of(&settings.dem),
     };
-    let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
-    let mut record = describe(dem, settings, crs.as_ref());
-    let mut phases = vec![("open", started.elapsed())];
+    let mut record = describe(&dem, settings, crs.as_ref());
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
             let mesh = || stride::mesh(&dem.file, stride, memory::max_triangles(), progress);
-            let strided = timed(&mut phases, "stride", mesh)?;
+            let strided = timed(&mut phases, "stride", mesh).map_err(failure)?;
             record.stride = Some(strided.stride);
             record.nodata_vertices_removed = strided.nodata_vertices;
             strided.tin
         }
         Size::Tolerance(tolerance) => {
-            let refined = tolerance::mesh(dem, &placement, tolerance, settings, progress)?;
+            let mut refined =
+                tolerance::mesh(&dem, &placement, constraints, tolerance, settings, progress).map_err(failure)?;
             phases.extend(refined.phases);
+            record.vectors = sources.as_ref().zip(refined.tally).map(|(sources, tally)| {
+                timed(&mut phases, "areas", || {
+                    sources.finish(&settings.vectors, &mut refined.tin, &refined.units, tally)
+                })
+            });
             record.tolerance_m = Some(tolerance.metres());
             record.effort = Some(match settings.effort {
                 Effort::Fast => "fast",
@@ -84,10 +126,10 @@ fn build(
         }
     };
 
-    timed(&mut phases, "place", || place(&mut tin, &placement, crs.as_ref()))?;
+    timed(&mut phases, "place", || place(&mut tin, &placement, crs.as_ref())).map_err(|error| failure(error.into()))?;
     let angles = timed(&mut phases, "measure", || Angles::measure(&tin, settings.min_angle.degrees()));
     if angles.turned_over > 0 {
-        return Err(Unmeshable::TurnedOver(angles.turned_over));
+        return Err(failure(Unmeshable::TurnedOver(angles.turned_over)));
     }
     let located = |Sliver { triangle, angle_deg, centroid: [x, y] }| ThinTriangle { triangle, angle_deg, x, y };
     let record = Record {
@@ -139,8 +181,13 @@ fn place(tin: &mut Tin, placement: &Placement, crs: Option<&Crs>) -> Result<(), 
         tin.points.par_iter_mut().for_each(|point| point[2] /= unit);
     }
     // Some CRSs, such as Krovak's, have axes that mirror the ground.
-    let [a, b, c] = tin.triangles[0].map(|vertex| tin.points[vertex as usize]);
-    if (b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0]) {
+    let signed_area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| tin.points[vertex as usize]);
+        (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    };
+    // One triangle may be a sliver that rounding turns over, but it has no weight in a sum.
+    let sample = tin.triangles.iter().step_by(tin.triangles.len() / MIRROR_SAMPLE + 1);
+    if placement.reprojects() && sample.map(signed_area).sum::<f64>() < 0.0 {
         tin.triangles.par_iter_mut().for_each(|triangle| triangle.swap(1, 2));
     }
     Ok(())
@@ -150,7 +197,7 @@ pub(crate) fn metres_per_height_unit(crs: Option<&Crs>) -> f64 {
     crs.filter(|crs| crs.kind != CrsKind::Geographic).map_or(1.0, |crs| crs.unit)
 }
 
-fn timed<T>(phases: &mut Vec<(&'static str, Duration)>, name: &'static str, work: impl FnOnce() -> T) -> T {
+pub(crate) fn timed<T>(phases: &mut Phases, name: &'static str, work: impl FnOnce() -> T) -> T {
     let started = Instant::now();
     let outcome = work();
     phases.push((name, started.elapsed()));

@@ -30,7 +30,7 @@ impl MeshFile {
         let path = path.into();
         let format = match path.extension().map(|suffix| suffix.to_ascii_lowercase()) {
             Some(suffix) if suffix == "vtk" => Format::Vtk,
-            _ => return Err(InvalidSetting("the suffix picks the format, and must be .vtk")),
+            _ => return Err(InvalidSetting::new("the suffix picks the format, and must be .vtk")),
         };
         Ok(Self { path, format, implied: false })
     }
@@ -69,7 +69,7 @@ impl Outputs {
         let mut destinations = HashSet::new();
         for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(self.record.clone()) {
             if inputs.iter().any(|input| same_file::is_same_file(input, &path).unwrap_or(false)) {
-                return Err(refusal(&path, "it is a file of the DEM; choose another name with --out or --record"));
+                return Err(refusal(&path, "it is one of the input files; choose another name with --out or --record"));
             }
             // Dropped at once, so that an interrupted run leaves nothing behind.
             let trial = Staged::create(&path, false).map_err(failure(&path))?;

@@ -30,6 +30,8 @@ pub struct Record {
     pub registration_shift_arcseconds: Option<String>,
     /// Where the vertices of a shifted grid lie: `surveyed` or `cell`.
     pub registration: Option<&'static str>,
+    /// Present with a domain or features.
+    pub vectors: Option<VectorRecord>,
     pub outputs: Vec<WrittenFile>,
 }
 
@@ -46,4 +48,71 @@ pub struct ThinTriangle {
 pub struct WrittenFile {
     pub file: String,
     pub sha256: String,
+}
+
+/// What became of the domain and the features.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VectorRecord {
+    pub layers: Vec<LayerRead>,
+    /// The width and height of the noder's pixels, at the DEM's centre.
+    pub snap_spacing_m: [f64; 2],
+    pub simplify_m: f64,
+    pub start_min_angle_deg: f64,
+    pub constraint_feet: bool,
+    pub constraint_edges: usize,
+    pub meshed_area_m2: f64,
+    pub domain: Option<Domain>,
+    pub catchments: Option<Catchments>,
+    pub mended: Mended,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LayerRead {
+    pub kind: &'static str,
+    pub source: String,
+    /// None if its numbers were taken as the DEM's own.
+    pub crs: Option<String>,
+}
+
+/// Both are none if part of the domain is beyond the DEM and has no place on the globe.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Domain {
+    pub area_m2: Option<f64>,
+    /// From 0 to 1: what lies beyond the DEM or in NoData.
+    pub share_lost: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Catchments {
+    /// Those that have a triangle.
+    pub count: usize,
+    pub area_in_none_m2: f64,
+    pub area_in_several_m2: f64,
+    pub polygons_without_id: usize,
+    /// Empty if the field's values are the ids.
+    pub names: Vec<CatchmentName>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CatchmentName {
+    pub id: i64,
+    pub name: String,
+}
+
+/// Counts over all layers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mended {
+    pub self_intersecting_polygons: usize,
+    pub unclosed_rings: usize,
+    pub repeated_points: usize,
+    pub non_finite_points: usize,
+    pub zero_length_reaches: usize,
+    pub empty_geometries: usize,
+    pub ignored_points: usize,
+    /// Open lines in the domain's layer.
+    pub ignored_lines: usize,
+    pub crossings: usize,
+    pub merged_edges: usize,
+    pub clipped_features: usize,
+    pub features_outside: usize,
 }

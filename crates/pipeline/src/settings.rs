@@ -2,14 +2,23 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
+use rasputin_mesh::Kind;
 use rasputin_pog::Registration;
 use rasputin_raster::Crs;
 use rasputin_refinement::{Effort, Instructions};
+use rasputin_vector::Source;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct InvalidSetting(pub(crate) &'static str);
+pub struct InvalidSetting(String);
+
+impl InvalidSetting {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(cause.into())
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -18,6 +27,7 @@ pub struct Settings {
     pub size: Size,
     pub effort: Effort,
     pub min_angle: MinAngle,
+    pub vectors: Vectors,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
     pub out_crs: Option<Crs>,
     /// Fills in the record's errors, at the cost of one more pass over the nodes.
@@ -34,6 +44,7 @@ impl Settings {
             size,
             effort: Effort::default(),
             min_angle: MinAngle::default(),
+            vectors: Vectors::default(),
             out_crs: None,
             measure_errors: false,
             instructions: Instructions::default(),
@@ -56,7 +67,9 @@ pub struct Tolerance(f64);
 impl Tolerance {
     pub fn new(metres: f64) -> Result<Self, InvalidSetting> {
         let valid = (0.0..f64::INFINITY).contains(&metres);
-        valid.then_some(Self(metres.abs())).ok_or(InvalidSetting("the tolerance must be 0 or more metres, and finite"))
+        valid
+            .then_some(Self(metres.abs()))
+            .ok_or(InvalidSetting::new("the tolerance must be 0 or more metres, and finite"))
     }
 
     pub fn metres(self) -> f64 {
@@ -72,7 +85,7 @@ impl MinAngle {
     /// Half a square cell has angles of 45°, so no grid can promise more.
     pub fn new(degrees: f64) -> Result<Self, InvalidSetting> {
         let valid = (0.0..=45.0).contains(&degrees);
-        valid.then_some(Self(degrees.abs())).ok_or(InvalidSetting("the angle must be from 0 to 45 degrees"))
+        valid.then_some(Self(degrees.abs())).ok_or(InvalidSetting::new("the angle must be from 0 to 45 degrees"))
     }
 
     pub fn degrees(self) -> f64 {
@@ -83,5 +96,134 @@ impl MinAngle {
 impl Default for MinAngle {
     fn default() -> Self {
         Self(10.0)
+    }
+}
+
+/// The domain and the features, and how the mesh follows them. They need a tolerance.
+#[derive(Clone, Debug)]
+pub struct Vectors {
+    pub domain: Option<DomainSource>,
+    pub features: Vec<FeatureSource>,
+    /// Made to divide the DEM's cells into whole numbers of steps.
+    pub snap_spacing: Distance,
+    /// How far a line may move.
+    pub simplify: Distance,
+    pub start_min_angle: MinAngle,
+    /// Whether a node that is very near a line is first tried as its foot on the line.
+    pub feet: bool,
+}
+
+impl Default for Vectors {
+    fn default() -> Self {
+        Self {
+            domain: None,
+            features: Vec::new(),
+            snap_spacing: Distance(0.001),
+            simplify: Distance(0.0),
+            start_min_angle: MinAngle(25.0),
+            feet: true,
+        }
+    }
+}
+
+impl Vectors {
+    /// The domain comes first.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (&Source, Kind)> {
+        let domain = self.domain.iter().map(|domain| (&domain.0, Kind::Domain));
+        domain.chain(self.features.iter().map(|features| (&features.source, features.kind)))
+    }
+}
+
+/// A length on the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Distance(f64);
+
+impl Distance {
+    pub fn new(metres: f64) -> Result<Self, InvalidSetting> {
+        let valid = (0.0..f64::INFINITY).contains(&metres);
+        valid
+            .then_some(Self(metres.abs()))
+            .ok_or(InvalidSetting::new("the distance must be 0 or more metres, and finite"))
+    }
+
+    pub fn metres(self) -> f64 {
+        self.0
+    }
+}
+
+/// Polygons whose union is to be meshed.
+#[derive(Clone, Debug)]
+pub struct DomainSource(Source);
+
+impl DomainSource {
+    pub fn new(source: Source) -> Result<Self, InvalidSetting> {
+        check_field(&source, Kind::Domain).map(|()| Self(source))
+    }
+}
+
+impl FromStr for DomainSource {
+    type Err = InvalidSetting;
+
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        Self::new(text.into())
+    }
+}
+
+/// Lines and polygon outlines that become edges.
+#[derive(Clone, Debug)]
+pub struct FeatureSource {
+    kind: Kind,
+    source: Source,
+}
+
+const KINDS: [(&str, Kind); 10] = [
+    ("river", Kind::River),
+    ("road", Kind::Road),
+    ("railway", Kind::Railway),
+    ("coastline", Kind::Coastline),
+    ("contour", Kind::Contour),
+    ("wall", Kind::Wall),
+    ("ditch", Kind::Ditch),
+    ("breakline", Kind::Breakline),
+    ("lake", Kind::Lake),
+    ("catchment", Kind::Catchment),
+];
+
+impl FeatureSource {
+    pub fn new(kind: &str, source: Source) -> Result<Self, InvalidSetting> {
+        let Some(&(_, kind)) = KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(kind)) else {
+            let names = KINDS.map(|(name, _)| name).join(", ");
+            return Err(InvalidSetting::new(format!("\"{kind}\" is not a kind of feature; choose from {names}")));
+        };
+        check_field(&source, kind).map(|()| Self { kind, source })
+    }
+}
+
+impl FromStr for FeatureSource {
+    type Err = InvalidSetting;
+
+    /// Takes `[KIND=]SOURCE`. A file that exists may have `=` in its name.
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
+        let whole = Source::from(text);
+        match text.split_once('=') {
+            Some((kind, source)) if kind.chars().all(char::is_alphabetic) && !whole.file.exists() => {
+                Self::new(kind, source.into())
+            }
+            _ => Self::new(name_of(Kind::Breakline), whole),
+        }
+    }
+}
+
+pub(crate) fn name_of(kind: Kind) -> &'static str {
+    KINDS.iter().find(|&&(_, own)| own == kind).map_or("domain", |&(name, _)| name)
+}
+
+fn check_field(source: &Source, kind: Kind) -> Result<(), InvalidSetting> {
+    match &source.field {
+        Some(field) if kind != Kind::Catchment => Err(InvalidSetting::new(format!(
+            "#{field} has no meaning for a {}; only --features catchment=FILE#FIELD takes a field",
+            name_of(kind)
+        ))),
+        _ => Ok(()),
     }
 }

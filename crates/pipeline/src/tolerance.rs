@@ -2,13 +2,14 @@
 
 use rasputin_pog::Dem;
 use rasputin_raster::Placement;
-use rasputin_refinement::{Goal, Ground, Refined, refine};
+use rasputin_refinement::{Constraints, Goal, Ground, Refined, refine};
 
 use crate::{Settings, Tolerance, Unmeshable, memory};
 
 pub(crate) fn mesh(
     dem: &Dem,
     placement: &Placement,
+    constraints: Option<Constraints>,
     tolerance: Tolerance,
     settings: &Settings,
     progress: &(dyn Fn(f64) + Sync),
@@ -27,5 +28,5 @@ pub(crate) fn mesh(
         measure_errors: settings.measure_errors,
         instructions: settings.instructions,
     };
-    Ok(refine(&dem.file, &ground, None, &goal, progress)?)
+    Ok(refine(&dem.file, &ground, constraints, &goal, progress)?)
 }

@@ -1,0 +1,139 @@
+//! Reads one source, decides what its numbers mean, and brings its shapes to the lattice.
+
+use std::path::PathBuf;
+
+use rasputin_mesh::Kind;
+use rasputin_raster::{Crs, CrsKind};
+use rasputin_vector::{Contents, Extent, Flaws, Layer, Point, Shape, Source};
+
+use super::area::extent_of;
+use super::clip::clip;
+use super::grid::{Grid, full_turn};
+use super::route::Route;
+use crate::{Error, Unusable};
+
+pub(super) struct Input {
+    pub source: Source,
+    pub kind: Kind,
+    pub files: Vec<PathBuf>,
+    /// None if the numbers were taken as the DEM's own.
+    pub crs: Option<Crs>,
+    /// In columns and rows.
+    pub shapes: Vec<Shape>,
+    /// For each feature that was read.
+    pub values: Vec<Option<String>>,
+    pub flaws: Flaws,
+    /// Open lines in a domain.
+    pub ignored_lines: usize,
+    pub outside: usize,
+    /// Whether `shapes` lack any part of the layer.
+    pub cut: bool,
+    /// A domain in its own coordinates.
+    pub original: Vec<Shape>,
+    /// What to say if it turns out to miss the data.
+    pub no_overlap: Unusable,
+}
+
+impl Input {
+    pub fn read(source: &Source, kind: Kind, grid: &Grid) -> Result<Self, Error> {
+        let unusable = |cause: Unusable| cause.of(source);
+        let layer = Layer::open(source)?;
+        let has_ties = |crs: &Crs| crs.kind != CrsKind::Local;
+        let claimed = layer
+            .crs
+            .clone()
+            .filter(|crs| grid.crs.as_ref().is_some_and(|own| own.is_same(crs) || (has_ties(own) && has_ties(crs))));
+        let files = layer.files.clone();
+
+        // All of a domain counts towards the share that is lost, and catchments are numbered over their whole layer.
+        let stated = layer.extent_if_large().filter(|_| !matches!(kind, Kind::Domain | Kind::Catchment));
+        let stated =
+            stated.filter(|extent| claimed.as_ref().is_none_or(|crs| could_be_in(crs, &[extent.min, extent.max])));
+        let route = |crs| Route::new(grid, crs).map_err(|error| unusable(error.into()));
+        let window =
+            stated.map(|extent| Ok::<_, Error>(route(claimed.as_ref())?.window(extent))).transpose()?.flatten();
+        let Contents { mut shapes, values, skipped, flaws } = layer.read(window)?;
+
+        let ignored_lines = close_lines(&mut shapes, kind, source).map_err(unusable)?;
+        if shapes.is_empty() && skipped == 0 {
+            return Err(unusable(if flaws.points > 0 { Unusable::OnlyPoints } else { Unusable::Empty }));
+        }
+        let firsts: Vec<_> = shapes.iter().map(|shape| shape.paths[0][0]).collect();
+        let crs = claimed.as_ref().filter(|crs| could_be_in(crs, &firsts));
+        let route = route(crs)?;
+        let extent = stated.filter(|_| skipped > 0).unwrap_or_else(|| extent_of(&shapes));
+        let no_overlap = no_overlap(extent, crs, route.dem, grid);
+
+        let original = if kind == Kind::Domain { shapes.clone() } else { Vec::new() };
+        let arrived = route.carry(shapes, kind == Kind::Domain).map_err(unusable)?;
+        if !arrived.shapes.iter().any(|shape| clip(shape, grid.nodes()).is_some()) {
+            return Err(unusable(no_overlap));
+        }
+        Ok(Self {
+            source: source.clone(),
+            kind,
+            files,
+            crs: crs.cloned(),
+            shapes: arrived.shapes,
+            values,
+            flaws,
+            ignored_lines,
+            outside: skipped + arrived.left_behind,
+            cut: arrived.cut || arrived.left_behind > 0,
+            original,
+            no_overlap,
+        })
+    }
+}
+
+/// False if the CRS is in degrees and most of the points cannot be.
+fn could_be_in(crs: &Crs, points: &[Point]) -> bool {
+    let Some(turn) = full_turn(crs) else { return true };
+    // Twice the range of latitudes, so that degrees with swapped axes still count as degrees.
+    let strays = points.iter().filter(|[x, y]| x.abs() > 1.5 * turn || y.abs() > turn / 2.0).count();
+    2 * strays < points.len().max(1)
+}
+
+/// Where areas are needed, closed lines stand for them. Returns how many open lines were dropped from a domain.
+fn close_lines(shapes: &mut Vec<Shape>, kind: Kind, source: &Source) -> Result<usize, Unusable> {
+    if kind != Kind::Domain && source.field.is_none() {
+        return Ok(0);
+    }
+    for shape in shapes.iter_mut() {
+        shape.is_polygon |= shape.paths.iter().all(|path| path.len() > 3 && path.first() == path.last());
+    }
+    let lines = shapes.iter().filter(|shape| !shape.is_polygon).count();
+    if lines > 0 && lines == shapes.len() {
+        return Err(Unusable::OnlyOpenLines);
+    }
+    if kind != Kind::Domain {
+        return Ok(0);
+    }
+    shapes.retain(|shape| shape.is_polygon);
+    Ok(lines)
+}
+
+fn no_overlap(extent: Extent, crs: Option<&Crs>, dem_there: Extent, grid: &Grid) -> Unusable {
+    let corners = [grid.nodes().min, grid.nodes().max].map(|corner| grid.geometry.point(corner));
+    let place = |extent: Extent, crs: Option<&Crs>| match crs {
+        Some(crs) => format!("{extent} in {crs}"),
+        None => format!("{extent} with no CRS"),
+    };
+    let mut dem = place(Extent::around(&corners), grid.crs.as_ref());
+    if crs.zip(grid.crs.as_ref()).is_some_and(|(crs, own)| !crs.is_same(own)) && dem_there.size()[0] >= 0.0 {
+        dem += &format!(", which is {}", place(dem_there, crs));
+    }
+    let swapped = Extent::around(&[extent.min, extent.max].map(|[x, y]| [y, x]));
+    let advice = if extent.overlaps(dem_there) {
+        "it lies in NoData or beside the DEM"
+    } else if swapped.overlaps(dem_there) {
+        "its x and y seem to be swapped"
+    } else if grid.crs.is_none() {
+        "give the DEM its CRS with gdal_edit.py -a_srs"
+    } else if crs.is_none() {
+        "give it its CRS with ogr2ogr -a_srs"
+    } else {
+        "if its CRS is wrong, correct that with ogr2ogr -a_srs"
+    };
+    Unusable::NoOverlap { own: place(extent, crs), dem, advice }
+}
