@@ -1,6 +1,6 @@
 //! Paths over shared vertices, each tied to the input that it stands for.
 
-use super::plane::{Point, between, point, share};
+use super::plane::{Point, between, distance, point, share};
 use crate::{Feature, NodingError, Pixel, Role, node};
 
 /// A vertex and a point of the input. From one step to the next, both move in a straight line, so a path is nowhere
@@ -62,6 +62,11 @@ impl Drawing {
 
     pub fn at(&self, vertex: u32) -> Pixel {
         self.vertices[vertex as usize]
+    }
+
+    /// How far a step would be from its origin at this vertex.
+    pub fn offset(&self, step: Step, vertex: u32) -> f64 {
+        distance(step.origin, point(self.at(vertex)))
     }
 
     /// For each path, the pixel of each step.

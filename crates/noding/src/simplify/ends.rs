@@ -13,10 +13,10 @@ use crate::{Pixel, Role};
 /// more likely that between a spring and the divide, or the next river.
 const CLOSING_A_LOOP: f64 = 0.25;
 
-/// Returns whether any end was joined.
-pub fn join_ends(drawing: &mut Drawing, reach: f64) -> bool {
+/// Returns nothing if no end was joined.
+pub fn join_ends(drawing: &Drawing, reach: f64) -> Option<Drawing> {
     if drawing.paths.iter().all(|path| path.is_ring()) {
-        return false;
+        return None;
     }
     let survey = Survey::new(drawing);
     let junctions = drawing.junctions();
@@ -85,10 +85,14 @@ pub fn join_ends(drawing: &mut Drawing, reach: f64) -> bool {
             joins.extend(lines.iter().map(|&(index, is_last, origin)| (index, is_last, origin, to)));
         }
     }
-    for &(index, is_last, origin, to) in &joins {
+    if joins.is_empty() {
+        return None;
+    }
+    let mut drawing = drawing.clone();
+    for (index, is_last, origin, to) in joins {
         let step = Step { vertex: drawing.add(to), origin };
         let steps = &mut drawing.paths[index].steps;
         steps.insert(if is_last { steps.len() } else { 0 }, step);
     }
-    !joins.is_empty()
+    Some(drawing)
 }

@@ -1,8 +1,10 @@
 //! Fewer vertices for the same lines: within a distance of the input, with its topology and its areas.
 
 mod areas;
+mod copies;
 mod drawing;
 mod ends;
+mod knots;
 mod merge;
 mod nearby;
 mod network;
@@ -30,42 +32,45 @@ const MERGING_ATTEMPTS: usize = 5;
 /// Features and their paths keep their order and direction, but a ring may start elsewhere. The outline of the data
 /// stays as it is, and so does everything if the distance is only a few pixels.
 pub fn simplify(features: &[Feature], distance: f64) -> Result<Vec<Feature>, NodingError> {
-    if distance.is_nan() || distance <= 4.0 * ROUNDING {
+    if distance.is_nan() || distance <= 6.0 * ROUNDING {
         return Ok(features.to_vec());
     }
-    let (limit, reach) = (distance - ROUNDING, distance - 3.0 * ROUNDING);
+    let (limit, reach) = (distance - ROUNDING, distance - 5.0 * ROUNDING);
     let input = Drawing::new(features).noded()?;
     let mut staying = vec![false; features.len()];
-    let mut wanted: Option<Vec<f64>> = None;
+    let mut input_areas = None;
     let mut attempt = 0;
     let network = loop {
-        let mut drawing = match merge::merge(&input, &staying, reach).filter(|_| attempt <= MERGING_ATTEMPTS) {
-            Some(merged) => Some(merged.noded()?),
-            None => None,
-        };
-        let has_merged = drawing.is_some();
-        let mut joined = drawing.take().unwrap_or_else(|| input.clone());
-        if ends::join_ends(&mut joined, reach) {
-            joined = joined.noded()?;
-        }
-        let mut network = Network::new(&joined);
+        let merged = if attempt <= MERGING_ATTEMPTS { merged(&input, &staying, reach)? } else { None };
+        let mut network = Network::new(merged.as_ref().unwrap_or(&input));
         let polygons = Polygon::all(&network);
-        let wanted = wanted.get_or_insert_with(|| areas::of_polygons(&Network::new(&input)));
+        let wanted = input_areas.get_or_insert_with(|| match merged {
+            Some(_) => areas::of_polygons(&Network::new(&input)),
+            None => polygons.iter().map(|polygon| polygon.area(&network)).collect(),
+        });
         areas::budget(&mut network, &polygons, wanted);
         reduce::reduce(&mut network.arcs, limit);
         let spoilt = polygons.iter().zip(wanted).filter(|(polygon, wanted)| !polygon.has_area(&network, **wanted));
-        let spoilt: Vec<usize> = spoilt.map(|(polygon, _)| polygon.feature).collect();
-        if spoilt.is_empty() || !has_merged {
+        let spoilt: Vec<&Polygon> = spoilt.map(|(polygon, _)| polygon).collect();
+        if spoilt.is_empty() || merged.is_none() {
             break network;
         }
         attempt += 1;
-        spoilt.into_iter().for_each(|feature| staying[feature] = true);
-        if attempt == MERGING_ATTEMPTS {
-            polygons.iter().for_each(|polygon| staying[polygon.feature] = true);
-        }
+        let held = if attempt < MERGING_ATTEMPTS { spoilt } else { polygons.iter().collect() };
+        held.into_iter().for_each(|polygon| staying[polygon.feature] = true);
     };
     let mut simplified = features.to_vec();
     let paths = simplified.iter_mut().flat_map(|feature| &mut feature.paths).filter(|path| has_length(path));
     paths.zip(&network.routes).for_each(|(path, route)| *path = network.path(route));
     Ok(simplified)
+}
+
+/// The noded drawing with copies merged and ends joined, unless there are none.
+fn merged(input: &Drawing, staying: &[bool], reach: f64) -> Result<Option<Drawing>, NodingError> {
+    let mut merged = merge::merge(input, staying, reach).map(Drawing::noded).transpose()?;
+    if let Some(pulled) = merged.as_ref().and_then(|merged| knots::pull_knots(merged, staying, reach)) {
+        merged = Some(pulled.noded()?);
+    }
+    let joined = ends::join_ends(merged.as_ref().unwrap_or(input), reach);
+    Ok(joined.map(Drawing::noded).transpose()?.or(merged))
 }
