@@ -131,7 +131,7 @@ pub fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
     Ok(MinAngle::new(text.parse()?)?)
 }
 
-fn distance(text: &str) -> anyhow::Result<Distance> {
+pub fn distance(text: &str) -> anyhow::Result<Distance> {
     Ok(Distance::new(text.parse()?)?)
 }
 

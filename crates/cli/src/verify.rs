@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use rasputin::{MinAngle, Tolerance, Verification};
+use rasputin::{Distance, DomainSource, FeatureSource, MinAngle, Tolerance, Vectors, Verification};
 
-use crate::mesh::{RegistrationFlag, min_angle, tolerance};
+use crate::mesh::{RegistrationFlag, distance, min_angle, tolerance};
 
 const EXAMPLES: &str = "\
 Examples:
   rasputin verify dem.vtk --dem dem.tif
-  rasputin verify dem.vtk --dem dem.tif --tolerance 0.5";
+  rasputin verify dem.vtk --dem dem.tif --tolerance 0.5
+  rasputin verify dem.vtk --dem dem.tif --domain basin.shp --features river=streams.gpkg@reaches";
 
 /// Measure a written mesh against its DEM; exit 1 if a promise is broken
 #[derive(clap::Args)]
@@ -30,15 +31,36 @@ pub struct Args {
     /// Where the samples of SRTM and its kin lie [default: as in the mesh's title line, else surveyed]
     #[arg(long, value_enum)]
     registration: Option<RegistrationFlag>,
+
+    /// Check that the mesh covers these polygons where there is data, and nothing else: FILE[@LAYER]
+    #[arg(long, value_name = "SOURCE", help_heading = "Sources")]
+    domain: Option<DomainSource>,
+    /// Check that lines of this kind follow these features, as given to `mesh`; may be repeated
+    #[arg(long, value_name = "[KIND=]SOURCE", help_heading = "Sources")]
+    features: Vec<FeatureSource>,
+    /// The one that the mesh was made with [default: 0.001]
+    #[arg(long, value_name = "M", value_parser = distance, help_heading = "Sources")]
+    snap_spacing: Option<Distance>,
+    /// The one that the mesh was made with [default: 0]
+    #[arg(long, value_name = "M", value_parser = distance, help_heading = "Sources")]
+    simplify: Option<Distance>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let defaults = Vectors::default();
     let verification = Verification {
         mesh: args.mesh,
         dem: args.dem,
         tolerance_m: args.tolerance.map(Tolerance::metres),
         registration: args.registration.map(Into::into),
         min_angle: args.min_angle.unwrap_or_default(),
+        vectors: Vectors {
+            domain: args.domain,
+            features: args.features,
+            snap_spacing: args.snap_spacing.unwrap_or(defaults.snap_spacing),
+            simplify: args.simplify.unwrap_or(defaults.simplify),
+            ..defaults
+        },
     };
     let report = verification.run()?;
     // A closed pipe must not hide the verdict.

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use assert_cmd::assert::Assert;
 use assert_cmd::cargo::cargo_bin_cmd;
+use rasputin::{Dem, Registration};
 use rasputin_fixtures::{MALIBU, SAN_GABRIEL, UNIMAK};
 use rasputin_mesh::vtk::{self, Encoding};
-use rasputin_mesh::{Tin, VtkFile};
+use rasputin_mesh::{Kind, Tin, VtkFile};
+use serde_json::json;
 use tempfile::TempDir;
 
 const TOLERANCE: &[&str] = &["--tolerance", "5"];
@@ -146,4 +148,100 @@ fn a_damaged_file_gets_a_message() {
 fn the_wrong_dem_gets_a_message() {
     let written = Written { dem: rasputin_fixtures::path(SAN_GABRIEL), ..Written::mesh(MALIBU, &[]) };
     written.fails_with(&[], "wrong DEM");
+}
+
+/// A basin, its two catchments and a river that leaves it, as files.
+struct Basin {
+    folder: TempDir,
+}
+
+impl Basin {
+    fn on(dem: &str) -> Self {
+        let geometry = Dem::open(&rasputin_fixtures::path(dem), Registration::default()).unwrap().geometry;
+        let path = |shares: &[[f64; 2]]| {
+            let place = |share: &[f64; 2]| geometry.point([0, 1].map(|axis| share[axis] * geometry.last()[axis]));
+            shares.iter().map(place).collect::<Vec<_>>()
+        };
+        let polygon = |ring: &[[f64; 2]]| json!({"type": "Polygon", "coordinates": [path(ring)]});
+        let (north, south) = ([0.51, 0.11], [0.47, 0.93]);
+        let halves = [[-0.13, 0.52], [0.91, 0.43]].map(|tip| polygon(&[north, tip, south, north]));
+        let river = json!({"type": "LineString", "coordinates": path(&[[0.7, 0.41], [0.45, 0.53], [0.1, 0.95]])});
+
+        let folder = TempDir::new().unwrap();
+        for (name, shapes) in [("basin", &halves[..]), ("half", &halves[..1]), ("river", &[river])] {
+            let feature = |(id, shape)| json!({"type": "Feature", "properties": {"unit": id}, "geometry": shape});
+            let features: Vec<_> = (7_120_000_010i64..).zip(shapes).map(feature).collect();
+            let layer = json!({"type": "FeatureCollection", "features": features});
+            fs::write(folder.path().join(name).with_extension("geojson"), layer.to_string()).unwrap();
+        }
+        Self { folder }
+    }
+
+    fn file(&self, name: &str) -> String {
+        format!("{}/{name}.geojson", self.folder.path().display())
+    }
+
+    fn domain(&self, name: &str) -> String {
+        format!("--domain={}", self.file(name))
+    }
+
+    fn river(&self) -> String {
+        format!("--features=river={}", self.file("river"))
+    }
+
+    fn catchments(&self) -> String {
+        format!("--features=catchment={}#unit", self.file("basin"))
+    }
+}
+
+#[test]
+fn meshes_with_constraints_pass_with_and_without_their_sources() {
+    for dem in [SAN_GABRIEL, UNIMAK, MALIBU] {
+        let basin = Basin::on(dem);
+        for noding in [&[][..], &["--snap-spacing", "2"], &["--simplify", "20"]] {
+            let sources = [basin.domain("basin"), basin.river(), basin.catchments()];
+            let flags = [&sources.each_ref().map(String::as_str), noding].concat();
+            let written = Written::mesh(dem, &[TOLERANCE, &flags].concat());
+            written.verify(&flags).success();
+            written.verify(&[]).success();
+        }
+    }
+}
+
+#[test]
+fn a_mesh_past_its_domain_or_short_of_it() {
+    let basin = Basin::on(MALIBU);
+    let mesh = |name| Written::mesh(MALIBU, &["--tolerance", "5", &basin.domain(name)]);
+    mesh("basin").fails_with(&[&basin.domain("half")], "BROKEN domain: places where the mesh lies outside");
+    mesh("half").fails_with(&[&basin.domain("basin")], "BROKEN domain: places in the domain with data");
+    Written::mesh(MALIBU, TOLERANCE).fails_with(&[&basin.domain("basin")], "outside the domain");
+}
+
+#[test]
+fn a_missing_river() {
+    let basin = Basin::on(MALIBU);
+    let written = Written::mesh(MALIBU, &["--tolerance", "5", &basin.river()]);
+    written.verify(&[&basin.river()]).success();
+    let rename_one_reach = |tin: &mut Tin| {
+        let mut reaches = tin.lines.iter_mut().filter(|line| line.mask == Kind::River.bit());
+        reaches.nth(3).unwrap().mask = Kind::Road.bit();
+    };
+    let written = written.alter(rename_one_reach);
+    written.verify(&[]).success();
+    written.fails_with(&[&basin.river()], "that no line of their kind follows: 1\n");
+    written.fails_with(&["--features", "absent.gpkg"], "absent.gpkg");
+}
+
+#[test]
+fn a_dropped_line_or_a_wrong_id() {
+    let basin = Basin::on(MALIBU);
+    let mesh = || Written::mesh(MALIBU, &["--tolerance", "5", &basin.domain("basin"), &basin.catchments()]);
+    let drop_one = |tin: &mut Tin| {
+        tin.lines.remove(tin.lines.iter().position(|line| line.mask & Kind::Domain.bit() != 0).unwrap());
+    };
+    mesh().alter(drop_one).fails_with(&[], "BROKEN lines: open edges");
+    mesh().alter(|tin| tin.catchment_ids[100] += 5).fails_with(&[], "BROKEN lines: changes of catchment_id");
+    let renumbered = mesh().alter(|tin| tin.catchment_ids.iter_mut().for_each(|id| *id += 5));
+    renumbered.verify(&[]).success();
+    renumbered.fails_with(&[&basin.catchments()], "BROKEN features: triangles without the id");
 }

@@ -12,9 +12,10 @@ use rasputin_verify::{Claims, PlacementError, Report};
 
 use crate::meshing::metres_per_height_unit;
 use crate::outputs::sidecar_of;
-use crate::{Error, MinAngle};
+use crate::vectors::expected;
+use crate::{Error, MinAngle, Vectors};
 
-type Cause = Box<dyn StdError + Send + Sync>;
+pub(crate) type Cause = Box<dyn StdError + Send + Sync>;
 
 /// What to measure. Whatever is `None` is taken from the mesh's title line.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Verification {
     pub tolerance_m: Option<f64>,
     pub registration: Option<Registration>,
     pub min_angle: MinAngle,
+    /// What the mesh was made from. Without sources, only its own lines are checked.
+    pub vectors: Vectors,
 }
 
 impl Verification {
@@ -47,7 +50,9 @@ impl Verification {
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
         let claims = Claims { tolerance, min_angle: self.min_angle.degrees() };
-        Ok(rasputin_verify::verify(&tin, &dem.file, &MapPlacement::new(&dem, crs), claims)?)
+        let placement = MapPlacement::new(&dem, crs);
+        let sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
+        Ok(rasputin_verify::verify_with_sources(&tin, &dem.file, &placement, claims, &sources)?)
     }
 
     fn own_crs(&self, code: Option<&str>) -> Result<Option<Crs>, String> {

@@ -4,6 +4,7 @@ mod area;
 mod catchments;
 mod clip;
 mod densify;
+mod expected;
 mod grid;
 mod input;
 mod route;
@@ -23,6 +24,7 @@ use crate::meshing::{Phases, timed};
 use crate::record::{CatchmentName, Catchments, Domain, LayerRead, Mended, VectorRecord};
 use crate::{Error, Unmeshable, Unusable, Vectors};
 use catchments::{NO_ID, Numbering};
+pub(crate) use expected::expected;
 use grid::Grid;
 use input::Input;
 
