@@ -44,8 +44,8 @@ fn mean_width(gaps: &[Gap]) -> f64 {
 }
 
 /// Leaves out the ends of a stretch, where the path is within reach only because it is coming or going.
-fn without_tails(gaps: &[Gap]) -> Range<usize> {
-    let wide = 3.0 * mean_width(gaps);
+fn without_tails(gaps: &[Gap], reach: f64) -> Range<usize> {
+    let wide = (3.0 * mean_width(gaps)).max(reach / 2.0);
     let is_tail = |gap: &Gap, outer: usize| {
         gap.widths[outer] - gap.widths[1 - outer] > gap.length / 3.0 || gap.widths[0].min(gap.widths[1]) > wide
     };
@@ -85,7 +85,7 @@ impl Merger<'_> {
             let places: Vec<usize> = stretch.into_iter().flatten().collect();
             let gaps: Vec<Gap> = places.iter().flat_map(|&place| Gap::new(self, path, place, &courses)).collect();
             let is_cycle = path.is_ring() && places.len() == courses.len();
-            let core = if is_cycle { 0..gaps.len() } else { without_tails(&gaps) };
+            let core = if is_cycle { 0..gaps.len() } else { without_tails(&gaps, self.reach) };
             let core = if self.is_copy(path, &gaps[core.clone()], &courses) { core } else { 0..0 };
             places[..core.start].iter().chain(&places[core.end..]).for_each(|&place| courses[place] = None);
         }
