@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use rasputin_fixtures::{MALIBU, SAN_GABRIEL, UNIMAK, write_stand_in};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -82,6 +83,55 @@ fn stand_in_at_the_default_stride() {
 #[test]
 fn stand_in_within_a_metre() {
     check("stand_in_1m", &stand_in(&TempDir::new().unwrap()), "--tolerance 1");
+}
+
+/// Meshes the stand-in within a metre. Each flag is followed by a file that holds its GeoJSON geometry.
+fn check_with_vectors(name: &str, sources: &[(&str, Value)]) -> String {
+    let folder = TempDir::new().unwrap();
+    let mut flags = String::from("--tolerance 1");
+    for (index, (flag, geometry)) in sources.iter().enumerate() {
+        let crs = json!({"type": "name", "properties": {"name": "EPSG:25833"}});
+        let features = json!([{"type": "Feature", "properties": {}, "geometry": geometry}]);
+        let path = folder.path().join(format!("{index}.geojson"));
+        fs::write(&path, json!({"type": "FeatureCollection", "crs": crs, "features": features}).to_string()).unwrap();
+        flags += &format!(" {flag}{}", path.display());
+    }
+    check(name, &stand_in(&folder), &flags)
+}
+
+/// About the stand-in's south-east node, so that the arc runs over an island and the sides along the DEM's edge.
+fn quarter_circle(radius: f64) -> Value {
+    const CENTRE: [f64; 2] = [850_250.0, 7_899_750.0];
+    // The rational form of the circle needs no sine, whose last bit differs between platforms.
+    let arc = (0..=256)
+        .map(|step| f64::from(step) / 256.0)
+        .map(|t| [CENTRE[0] - radius * 2.0 * t / (1.0 + t * t), CENTRE[1] + radius * (1.0 - t * t) / (1.0 + t * t)]);
+    json!({"type": "Polygon", "coordinates": [[CENTRE].into_iter().chain(arc).chain([CENTRE]).collect::<Vec<_>>()]})
+}
+
+#[test]
+fn stand_in_within_a_quarter_circle() {
+    let summary = check_with_vectors("stand_in_quarter_circle", &[("--domain ", quarter_circle(30_000.0))]);
+    assert!(!summary.contains("no heights"), "{summary}");
+}
+
+#[test]
+fn stand_in_with_crossing_features() {
+    let at = |east: f64, north: f64| [840_000.25 + east, 7_900_000.5 + north];
+    let rivers = [
+        [at(0.0, 0.0), at(2100.0, 1900.0), at(5003.0, 2507.0)],
+        [at(300.0, 3000.0), at(2100.0, 1900.0), at(2700.0, -900.0)],
+    ];
+    let road = [at(-500.0, 1001.0), at(6000.0, 777.0), at(1000.0, 3333.0)];
+    let basin = [at(500.0, 300.0), at(4000.0, 400.0), at(3500.0, 2900.0), at(700.0, 2500.0), at(500.0, 300.0)];
+    let sources = [
+        ("--domain ", quarter_circle(10_000.0)),
+        ("--features river=", json!({"type": "MultiLineString", "coordinates": rivers})),
+        ("--features road=", json!({"type": "LineString", "coordinates": road})),
+        ("--features catchment=", json!({"type": "Polygon", "coordinates": [basin]})),
+    ];
+    let summary = check_with_vectors("stand_in_crossing_features", &sources);
+    assert!(summary.contains("crossings"), "{summary}");
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub fn bilinear(geometry: &Geometry, block: &Block, point: [f64; 2]) -> Option<f
         let [x, y] = geometry.position_inside(point)?;
         let (row, col) = ((y as usize).min(rows - 2), (x as usize).min(cols - 2));
         blend([at(row, col), at(row, col + 1), at(row + 1, col), at(row + 1, col + 1)], x - col as f64, y - row as f64)
-};
+    };
     (!height.is_nan()).then_some(height)
 }
 

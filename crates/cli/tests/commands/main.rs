@@ -2,6 +2,10 @@
 
 mod bad_input;
 mod coordinates;
+mod domains;
+mod features;
+mod layers;
 mod outputs;
 mod sandbox;
 mod sizes;
+mod sources;

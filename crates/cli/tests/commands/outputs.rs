@@ -46,7 +46,7 @@ fn an_input_or_its_sidecar_is_never_replaced() {
     sandbox.write("grid.vtk.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n");
     sandbox.write("grid.vtk.prj", r#"LOCAL_CS["site",UNIT["metre",1]]"#);
     for flags in ["dem.tif --out link.vtk", "dem.tif --record twin.json", "grid.vtk.asc --out grid.vtk"] {
-        sandbox.refuses(&format!("mesh --overwrite --dem {flags}"), 1, &["a file of the DEM"]);
+        sandbox.refuses(&format!("mesh --overwrite --dem {flags}"), 1, &["one of the input files"]);
     }
 }
 

@@ -99,9 +99,18 @@ fn close_lines(shapes: &mut Vec<Shape>, kind: Kind, source: &Source) -> Result<u
     if kind != Kind::Domain && source.field.is_none() {
         return Ok(0);
     }
-    for shape in shapes.iter_mut() {
-        shape.is_polygon |= shape.paths.iter().all(|path| path.len() > 3 && path.first() == path.last());
-    }
+    let is_closed_line = |shape: &Shape| {
+        !shape.is_polygon && shape.paths.iter().all(|path| path.len() > 3 && path.first() == path.last())
+    };
+    // The lines of one feature are the rings of one polygon, so that a hole stays a hole.
+    shapes.dedup_by(|next, first| {
+        let pooled = next.feature == first.feature && is_closed_line(next) && is_closed_line(first);
+        if pooled {
+            first.paths.append(&mut next.paths);
+        }
+        pooled
+    });
+    shapes.iter_mut().for_each(|shape| shape.is_polygon |= is_closed_line(shape));
     let lines = shapes.iter().filter(|shape| !shape.is_polygon).count();
     if lines > 0 && lines == shapes.len() {
         return Err(Unusable::OnlyOpenLines);
