@@ -3,13 +3,16 @@
 use super::refine::Outcome;
 use super::{Foreign, Worker};
 use crate::RefineError;
-use crate::geometry::{Metric, Node, Point};
+use crate::geometry::{Metric, Node, ON_EDGE, Point, double_area};
 use crate::mesh::{Link, Role, Side, Triangle};
 
 /// In metres. The surface is curved between nodes, so no number of straight edges would meet a bound of zero.
 const LEAST_LINE_TOLERANCE: f64 = 1e-3;
 /// In cells: how near a line a node must be to have a foot, on the steepest and on the flattest ground.
 const FOOT_REACH: (f64, f64) = (0.01, 0.5);
+
+/// In cells: a node on an edge takes the place of a split this near it, which would leave it no room later.
+const NODE_PULL: f64 = 1e-3;
 
 /// A point seen from an edge. Lengths are in cells.
 pub struct Foot {
@@ -30,8 +33,11 @@ impl Foot {
 }
 
 impl Worker<'_> {
-    /// Where an edge is farthest from the surface, as a share of its length, if that is too far.
+    /// Where to split an edge that strays too far from the surface or bends too much on the map, as a share of it.
     pub(super) fn fault_along(&mut self, [start, end]: [Point; 2]) -> Option<f64> {
+        if (end - start).length() > self.ground.longest_outline_edge() {
+            return Some(0.5);
+        }
         let (error, share) = self.scanner.nearby.worst_along(start, end, self.ground);
         (error > self.goal.tolerance.max(LEAST_LINE_TOLERANCE)).then_some(share)
     }
@@ -65,8 +71,14 @@ impl Worker<'_> {
     /// Puts a vertex on a fixed side, at a share of its length.
     pub(super) fn split(&mut self, side: Side, share: f64) -> Result<Outcome, RefineError> {
         let [start, end] = self.mesh.ends(side);
-        let Point { x, y, .. } = start.towards(end, share);
-        let point = self.scanner.nearby.drape(x, y);
+        let mut at = start.towards(end, share);
+        let node = Point { x: at.x.round(), y: at.y.round(), z: 0.0 };
+        let is_on_side = double_area(start, end, node).abs() <= ON_EDGE * (end - start).reach();
+        let pull = NODE_PULL.min(share.min(1.0 - share) * (end - start).length() / 2.0);
+        if is_on_side && (node - at).length() < pull {
+            at = node;
+        }
+        let point = self.scanner.nearby.drape(at.x, at.y);
         self.split_at(side, point)
     }
 
