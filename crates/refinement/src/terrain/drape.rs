@@ -3,7 +3,7 @@
 use rasputin_raster::blend;
 
 use super::Nearby;
-use crate::geometry::{Node, ON_EDGE, Point, greater, lesser};
+use crate::geometry::{Node, Point, greater, lesser};
 use crate::ground::Ground;
 
 /// In cells. The sampler has no height between two nodes of a NoData outline, so a point there moves this far inward.
@@ -13,7 +13,7 @@ impl Nearby<'_> {
     /// The point of the surface at a position, or the node that is as good as there. Its height is NaN on NoData.
     pub fn drape(&mut self, x: f64, y: f64) -> Point {
         let (col, row) = (x.round(), y.round());
-        if greater((x - col).abs(), (y - row).abs()) <= ON_EDGE {
+        if greater((x - col).abs(), (y - row).abs()) < INSET {
             let node = Node { col: col as u32, row: row as u32 };
             return node.at(self.height(node));
         }

@@ -8,8 +8,14 @@ use crate::mesh::{Link, Role, Side, Triangle, Vertex};
 
 /// Rounding can send a walk among slivers in a circle.
 const LONGEST_WALK: usize = 4096;
-/// In cells: a triangle any lower could be flat but for rounding.
-const LEAST_HEIGHT: f64 = 1e-11;
+
+/// Why a vertex is wanted, which says how flat the triangles around it may be.
+#[derive(Clone, Copy)]
+pub enum Need {
+    /// A promise would break without it.
+    Firm,
+    Wish,
+}
 
 pub enum Place {
     /// Or on an edge that is not fixed.
@@ -114,17 +120,22 @@ impl Worker<'_> {
         Ok(())
     }
 
-    pub(super) fn sees_whole_rim(&self, point: Point) -> bool {
+    pub(super) fn sees_whole_rim(&self, point: Point, need: Need) -> bool {
+        // In cells; the first is about the rounding of a map's coordinates.
+        let least_height = match need {
+            Need::Firm => 1e-10,
+            Need::Wish => ON_EDGE / 2.0,
+        };
         self.rim.windows(2).all(|edge| {
             let (to_start, to_end) = (edge[0].start.at - point, edge[1].start.at - point);
-            to_start.cross(to_end) > LEAST_HEIGHT * (to_start.reach() + to_end.reach())
+            to_start.cross(to_end) > least_height * (to_start.reach() + to_end.reach())
         })
     }
 
     /// Makes `point` a free vertex in the cavity that was opened for it.
     #[inline(always)]
-    pub(super) fn fill_around(&mut self, point: Point) -> Result<Outcome, RefineError> {
-        if point.z.is_nan() || (self.has_lines && !self.sees_whole_rim(point)) {
+    pub(super) fn fill_around(&mut self, point: Point, need: Need) -> Result<Outcome, RefineError> {
+        if point.z.is_nan() || (self.has_lines && !self.sees_whole_rim(point, need)) {
             return Ok(Outcome::Impossible);
         }
         let vertex = self.add_vertex(point, Role::Free)?;

@@ -1,5 +1,6 @@
 //! Vertices on fixed edges: where an edge strays from the surface, and as the feet of points that come near it.
 
+use super::insert::Need;
 use super::refine::Outcome;
 use super::{Foreign, Worker};
 use crate::RefineError;
@@ -50,7 +51,7 @@ impl Worker<'_> {
 
     pub(super) fn mend_line(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
         let Some((side, share)) = self.straying_side(triangle) else { return Ok(Outcome::Impossible) };
-        match self.split(side, share)? {
+        match self.split(side, share, Need::Firm)? {
             Outcome::Impossible => Err(RefineError::degenerate(self.mesh.corner(side).at)),
             outcome => Ok(outcome),
         }
@@ -69,21 +70,31 @@ impl Worker<'_> {
     }
 
     /// Puts a vertex on a fixed side, at a share of its length.
-    pub(super) fn split(&mut self, side: Side, share: f64) -> Result<Outcome, RefineError> {
+    pub(super) fn split(&mut self, side: Side, share: f64, need: Need) -> Result<Outcome, RefineError> {
         let [start, end] = self.mesh.ends(side);
-        let mut at = start.towards(end, share);
+        let at = start.towards(end, share);
         let node = Point { x: at.x.round(), y: at.y.round(), z: 0.0 };
         let is_on_side = double_area(start, end, node).abs() <= ON_EDGE * (end - start).reach();
         let pull = NODE_PULL.min(share.min(1.0 - share) * (end - start).length() / 2.0);
         if is_on_side && (node - at).length() < pull {
-            at = node;
+            let point = self.node_point(node.node());
+            match self.split_at(side, point, need)? {
+                // The node is on another line, a hair away.
+                Outcome::Impossible => {}
+                outcome => return Ok(outcome),
+            }
         }
         let point = self.scanner.nearby.drape(at.x, at.y);
-        self.split_at(side, point)
+        self.split_at(side, point, need)
+    }
+
+    /// Whether the point with this foot could come to lie on the other side of its edge, on the map.
+    pub(super) fn may_cross(&self, foot: &Foot, [start, end]: [Point; 2]) -> bool {
+        foot.gap < self.ground.bend(4.0 * foot.margin * (end - start).length())
     }
 
     #[inline(never)]
-    pub(super) fn split_at(&mut self, side: Side, point: Point) -> Result<Outcome, RefineError> {
+    pub(super) fn split_at(&mut self, side: Side, point: Point, need: Need) -> Result<Outcome, RefineError> {
         let (mesh, metric) = (self.mesh, self.ground.metric_at(point));
         let twin = mesh.across(side).side();
         for half in twin.into_iter().chain([side]) {
@@ -93,7 +104,7 @@ impl Worker<'_> {
             }
             match self.open_cavity(half, true, point, metric) {
                 Err(Foreign) => return Ok(Outcome::Deferred),
-                Ok(()) if point.z.is_nan() || !self.sees_whole_rim(point) => return Ok(Outcome::Impossible),
+                Ok(()) if point.z.is_nan() || !self.sees_whole_rim(point, need) => return Ok(Outcome::Impossible),
                 Ok(()) => {}
             }
         }

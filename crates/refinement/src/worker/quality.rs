@@ -1,6 +1,6 @@
 //! Mends a thin triangle with a vertex near the centre of its circle, or on the fixed edge that is in the way.
 
-use super::insert::Place;
+use super::insert::{Need, Place};
 use super::lines::Foot;
 use super::refine::Outcome;
 use super::{Depth, Foreign, Worker};
@@ -24,6 +24,14 @@ impl Worker<'_> {
         if self.shape.accepts(metric, &corners) {
             return Ok(Outcome::Impossible);
         }
+        if self.has_lines
+            && let Some((side, foot, need)) = self.foot_of_flat(triangle, metric)
+        {
+            match self.split(side, foot.share, need)? {
+                Outcome::Impossible => {}
+                outcome => return Ok(outcome),
+            }
+        }
         let length = |side: usize| metric.square(corners[(side + 1) % 3] - corners[side]);
         let shortest =
             triangle.side((1..3).fold(0, |best, side| if length(side) < length(best) { side } else { best }));
@@ -34,7 +42,7 @@ impl Worker<'_> {
             Ok(Place::Taken) => return Ok(Outcome::Impossible),
             Ok(Place::OnFixed(side)) if !self.has_lines => {
                 let point = self.node_point(target.node());
-                return self.split_at(side, point);
+                return self.split_at(side, point, Need::Wish);
             }
             Ok(Place::Behind(side) | Place::OnFixed(side)) => (Some(side), target),
             Ok(Place::Inside(home)) => {
@@ -51,8 +59,20 @@ impl Worker<'_> {
         match in_the_way {
             Some(side) => self.make_way(side, is_forced, metric),
             None if is_forced => Ok(Outcome::Impossible),
-            None => self.fill_around(point),
+            None => self.fill_around(point, Need::Wish),
         }
+    }
+
+    /// The foot of a corner that lies close along a fixed side. Halving that side would approach the corner in many
+    /// steps, and all along a narrow channel.
+    fn foot_of_flat(&self, triangle: Triangle, metric: Metric) -> Option<(Side, Foot, Need)> {
+        self.mesh.fixed_sides(triangle).find_map(|side| {
+            let ends = self.mesh.ends(side);
+            let foot = Foot::of(self.mesh.corner(side.previous()).at, ends, metric);
+            let need = if self.may_cross(&foot, ends) { Need::Firm } else { Need::Wish };
+            let is_flat = foot.margin > (2.0 * foot.gap).max(SHORTEST_PIECE) && foot.gap < NARROWEST_CHANNEL;
+            is_flat.then_some((side, foot, need))
+        })
     }
 
     /// A node wherever one will do: there are only so many, and their heights are measured ones.
@@ -97,27 +117,27 @@ impl Worker<'_> {
 
     /// Splits a fixed side that keeps a thin triangle from its new vertex.
     fn make_way(&mut self, side: Side, is_forced: bool, metric: Metric) -> Result<Outcome, RefineError> {
-        let ends @ [start, end] = self.mesh.ends(side);
+        let [start, end] = self.mesh.ends(side);
         let length = (end - start).length();
-        // Halving would approach a vertex beside the edge in many steps, and all along a narrow channel.
-        let foot = Foot::of(self.mesh.corner(side.previous()).at, ends, metric);
-        if self.has_lines && foot.margin > (2.0 * foot.gap).max(SHORTEST_PIECE) && foot.gap < NARROWEST_CHANNEL {
-            return self.split(side, foot.share);
+        if self.has_lines
+            && let Some((side, foot, need)) = self.foot_of_flat(side.triangle(), metric)
+        {
+            return self.split(side, foot.share, need);
         }
         let follows_grid = start.is_node() && end.is_node() && (start.x == end.x || start.y == end.y);
         if is_forced || length < 3.0 * SHORTEST_PIECE || (length < 2.0 && !self.has_lines) {
             Ok(Outcome::Impossible)
         } else if follows_grid && length >= 2.0 {
             let point = self.node_point(start.towards(end, 0.5).node());
-            self.split_at(side, point)
+            self.split_at(side, point, Need::Wish)
         } else {
             // Lines that meet at a sharp angle are cut at the same distances from it, or they would cut each other.
             let ground_length = metric.square(end - start).sqrt();
             let share = f64::from_bits((ground_length / 1.5).to_bits() >> 52 << 52) / ground_length;
             match [side, side.next()].map(|side| self.mesh.role(self.mesh.start_of(side)) == Role::Pinned) {
-                [true, false] => self.split(side, share),
-                [false, true] => self.split(side, 1.0 - share),
-                _ => self.split(side, 0.5),
+                [true, false] => self.split(side, share, Need::Wish),
+                [false, true] => self.split(side, 1.0 - share, Need::Wish),
+                _ => self.split(side, 0.5, Need::Wish),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Greedy refinement: gives each faulty triangle a vertex, worst first.
 
-use super::insert::Place;
+use super::insert::{Need, Place};
 use super::lines::Foot;
 use super::queue::{Queue, Ticket};
 use super::{Depth, Foreign, Worker};
@@ -157,10 +157,10 @@ impl Worker<'_> {
             && let Ok(Place::Behind(side)) = self.locate(ticket.triangle, outside)
         {
             // On the map the line may pass on the node's other side, but not once it has a vertex beside it.
-            let ends @ [start, end] = self.mesh.ends(side);
+            let ends = self.mesh.ends(side);
             let foot = Foot::of(outside, ends, self.ground.metric_at(outside));
-            if foot.gap < self.ground.bend(4.0 * foot.margin.max(0.0) * (end - start).length()) {
-                match self.split(side, foot.share)? {
+            if self.may_cross(&foot, ends) {
+                match self.split(side, foot.share, Need::Firm)? {
                     Outcome::Impossible => {}
                     outcome => return Ok(outcome),
                 }
@@ -179,7 +179,7 @@ impl Worker<'_> {
             Ok(Place::Inside(triangle)) => triangle,
             Ok(Place::OnFixed(side)) => {
                 let point = self.node_point(node);
-                return self.split_at(side, point);
+                return self.split_at(side, point, Need::Firm);
             }
             Ok(Place::Behind(_) | Place::Taken) => return Ok(Outcome::Impossible),
             Err(Foreign) => return Ok(Outcome::Deferred),
@@ -193,11 +193,11 @@ impl Worker<'_> {
             && self.rim[..self.rim.len() - 1].iter().fold(false, |any, edge| any | edge.outer.is_fixed())
             && let Some((side, share)) = self.foot_for(node, metric)
         {
-            match self.split(side, share)? {
+            match self.split(side, share, Need::Wish)? {
                 Outcome::Impossible if self.open_cavity(home.side(0), false, point, metric).is_ok() => {}
                 outcome => return Ok(outcome),
             }
         }
-        self.fill_around(point)
+        self.fill_around(point, Need::Firm)
     }
 }
