@@ -115,7 +115,9 @@ impl<'a> Band<'a> {
     fn height_off_dem(&self, [col, row]: Point, play: f64, height: f64) -> Option<f64> {
         let lattice = Geometry::new(self.block.shape, [0.0, -(self.window.row as f64)], [1.0; 2]);
         let steps = [[0.0, 0.0], [-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
-        let around = steps.into_iter().take(if play > 0.0 { steps.len() } else { 1 });
+        // The short steps find the height at a NoData outline itself, where the sampler has none.
+        let around = steps.into_iter().chain(steps.map(|step| step.map(|part| part / 64.0)));
+        let around = around.take(if play > 0.0 { usize::MAX } else { 1 });
         let heights = around
             .filter_map(|[east, south]| bilinear(&lattice, &self.block, [col + east * play, -row - south * play]));
         let [low, high] = heights.map(|height| [height; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
