@@ -106,7 +106,8 @@ fn quarter_circle(radius: f64) -> Value {
     let arc = (0..=256)
         .map(|step| f64::from(step) / 256.0)
         .map(|t| [CENTRE[0] - radius * 2.0 * t / (1.0 + t * t), CENTRE[1] + radius * (1.0 - t * t) / (1.0 + t * t)]);
-    json!({"type": "Polygon", "coordinates": [[CENTRE].into_iter().chain(arc).chain([CENTRE]).collect::<Vec<_>>()]})
+    let ring: Vec<_> = [CENTRE].into_iter().chain(arc).chain([CENTRE]).collect();
+    json!({"type": "Polygon", "coordinates": [ring]})
 }
 
 #[test]

@@ -28,13 +28,12 @@ pub fn trace(mesh: &Mesh, layout: &Layout, mut borders: Vec<Border>) -> Vec<Line
             Line { ends: if is_forward { [start, end] } else { [end, start] }, mask: border.mask }
         })
     };
-    (layout.triangles.par_iter())
-        .flat_map_iter(|chunk| {
-            let sides = chunk.slots().map(Triangle).filter(|&triangle| !mesh.is_vacant(triangle));
-            let sides = sides.flat_map(|triangle| mesh.fixed_sides(triangle));
-            sides.filter(|&side| mesh.role(mesh.start_of(side)) == Role::Pinned).flat_map(&follow)
-        })
-        .collect()
+    let on_borders: Vec<Triangle> = (layout.triangles.par_iter())
+        .flat_map_iter(|chunk| chunk.slots().map(Triangle).filter(|&triangle| mesh.has_fixed_side(triangle)))
+        .filter(|&triangle| !mesh.is_vacant(triangle))
+        .collect();
+    let sides = on_borders.par_iter().flat_map_iter(|&triangle| mesh.fixed_sides(triangle));
+    sides.filter(|&side| mesh.role(mesh.start_of(side)) == Role::Pinned).flat_map_iter(follow).collect()
 }
 
 /// The next fixed side of the same border.

@@ -106,6 +106,13 @@ pub fn bounds([a, b, c]: &[Point; 3]) -> (Point, Point) {
     (pick(lesser), pick(greater))
 }
 
+/// The longer side of a triangle's bounding box.
+#[inline(always)]
+pub fn width_of(corners: &[Point; 3]) -> f64 {
+    let (low, high) = bounds(corners);
+    greater(high.x - low.x, high.y - low.y)
+}
+
 /// The shape of the ground at one place: a step's squared length is `x² + 2·xy·x·y + yy·y²`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Metric {

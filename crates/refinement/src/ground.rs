@@ -85,6 +85,10 @@ impl Ground {
         Ok(Self { metrics, table_cols, table_shift, curvature, last: [width, height] })
     }
 
+    pub(crate) fn is_square(&self) -> bool {
+        self.metrics == [Metric { xy: 0.0, yy: 1.0 }]
+    }
+
     #[inline(always)]
     pub(crate) fn metric_at(&self, point: Point) -> Metric {
         if self.table_cols == 0 {

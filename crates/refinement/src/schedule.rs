@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::RefineError;
-use crate::geometry::Node;
-use crate::mesh::{Layout, Mesh, Role, Triangle, Vertex};
+use crate::geometry::{Node, width_of};
+use crate::mesh::{Chunk, Layout, Mesh, Role, Triangle, Vertex};
 use crate::terrain::TILE;
 use crate::worker::{self, Depth, Job, Region, Work};
 
@@ -19,9 +19,11 @@ const STRIPE_NODES: u64 = 14 << 20;
 /// The side of the windows that finish the mesh: their heights and triangles fit a core's own cache.
 const WINDOW: u64 = TILE as u64;
 /// Earlier, wider windows make triangles small enough that few cross the borders of those.
-const COARSE: Depth = Depth::Coarse(40.0);
+const COARSE_WIDTH: f64 = 40.0;
 /// The sketch leaves triangles that span this many sample rows.
 const SKETCH_ROWS: usize = 6;
+
+const CHUNKS_PER_TASK: usize = 256;
 
 /// A row past the end of any grid.
 const EVERYTHING: u64 = 1 << 48;
@@ -40,15 +42,23 @@ impl Round {
         Self { size, shift, depth, waiting: BTreeMap::new() }
     }
 
-    fn accept(&mut self, work: Work) {
-        let window = |node: Node| {
-            ((u64::from(node.row) + self.shift) / self.size, (u64::from(node.col) + self.shift) / self.size)
+    fn accept(&mut self, more: Vec<Work>) {
+        let (size, shift) = (self.size as u32, self.shift as u32);
+        let window = |node: Node| (u64::from((node.row + shift) / size), u64::from((node.col + shift) / size));
+        let sort = |work: Work| {
+            let mut sorted = BTreeMap::<_, Work>::new();
+            for run in work.triangles.chunk_by(|a, b| window(a.node) == window(b.node)) {
+                sorted.entry(window(run[0].node)).or_default().triangles.extend(run);
+            }
+            for run in work.vertices.chunk_by(|a, b| window(a.1) == window(b.1)) {
+                sorted.entry(window(run[0].1)).or_default().vertices.extend(run);
+            }
+            sorted
         };
-        for run in work.triangles.chunk_by(|a, b| window(a.node) == window(b.node)) {
-            self.waiting.entry(window(run[0].node)).or_default().triangles.extend(run);
-        }
-        for run in work.vertices.chunk_by(|a, b| window(a.1) == window(b.1)) {
-            self.waiting.entry(window(run[0].1)).or_default().vertices.extend(run);
+        for (window, work) in more.into_par_iter().map(sort).collect::<Vec<_>>().into_iter().flatten() {
+            let waiting = self.waiting.entry(window).or_default();
+            waiting.triangles.extend(work.triangles);
+            waiting.vertices.extend(work.vertices);
         }
     }
 
@@ -60,7 +70,7 @@ impl Round {
         limit: u64,
         layout: &mut Layout,
     ) -> Result<(Vec<Work>, u64), RefineError> {
-        more.into_iter().for_each(|work| self.accept(work));
+        self.accept(more);
         let window_rows = (limit + self.shift) / self.size;
         let later = self.waiting.split_off(&(window_rows, 0));
         let ready: Vec<_> = std::mem::replace(&mut self.waiting, later).into_iter().collect();
@@ -81,23 +91,25 @@ impl Round {
 
 /// Mends the shapes of the first mesh, to the angle of the job's goal.
 pub fn shape_start(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
-    finish(job, vec![everything(&job.mesh, layout)], WINDOW, Depth::Start, layout)
+    let (work, _) = everything(&job.mesh, layout, 0.0);
+    finish(job, work, WINDOW, Depth::Start, layout)
 }
 
 /// Meets the job's goal.
 pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
     let (rows, cols) = (job.terrain.shape.rows as u64, job.terrain.shape.cols as u64);
-    let mut left = vec![everything(&job.mesh, layout)];
+    let (mut left, mut small) = everything(&job.mesh, layout, COARSE_WIDTH);
     if rows * cols > WINDOW * WINDOW {
         let sketch = Depth::Sketch((SKETCH_ROWS * job.terrain.sample_step) as f64);
         left = Round::new(rows.max(cols), 0, sketch).run(job, left, EVERYTHING, layout)?.0;
         let mut rounds = [
-            Round::new(2 * WINDOW, WINDOW / 4, COARSE),
-            Round::new(2 * WINDOW, WINDOW * 5 / 4, COARSE),
+            Round::new(2 * WINDOW, WINDOW / 4, Depth::Coarse(COARSE_WIDTH)),
+            Round::new(2 * WINDOW, WINDOW * 5 / 4, Depth::Coarse(COARSE_WIDTH)),
             Round::new(WINDOW, 0, Depth::Full),
             Round::new(WINDOW, WINDOW / 2, Depth::Full),
             Round::new(WINDOW, WINDOW * 3 / 4, Depth::Full),
         ];
+        rounds[2].accept(std::mem::take(&mut small));
         let stripe = (STRIPE_NODES / cols).max(2 * WINDOW);
         let stripes = rows.div_ceil(stripe);
         let mut passing = std::mem::take(&mut left);
@@ -110,6 +122,7 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
             left.append(&mut passing);
         }
     }
+    left.append(&mut small);
     // Only large triangles and their neighbours remain.
     finish(job, left, 2 * WINDOW, Depth::Full, layout)
 }
@@ -126,20 +139,28 @@ fn finish(job: &Job, mut left: Vec<Work>, mut size: u64, depth: Depth, layout: &
     Round::new(side, 0, depth).run(job, left, EVERYTHING, layout).map(drop)
 }
 
-/// Every triangle, and every vertex that could go.
-fn everything(mesh: &Mesh, layout: &Layout) -> Work {
-    let mut work = Work::default();
-    for triangle in layout.triangles.iter().flat_map(|chunk| chunk.slots()).map(Triangle) {
-        if !mesh.is_vacant(triangle) {
-            work.defer(mesh, triangle);
+/// The triangles that are wider than `width`; then the others, and every vertex that could go.
+fn everything(mesh: &Mesh, layout: &Layout, width: f64) -> (Vec<Work>, Vec<Work>) {
+    let sort_triangles = |chunks: &[Chunk]| {
+        let (mut wide, mut small) = (Work::default(), Work::default());
+        for triangle in chunks.iter().flat_map(|chunk| chunk.slots()).map(Triangle) {
+            if !mesh.is_vacant(triangle) {
+                if width_of(&mesh.points(triangle)) > width { &mut wide } else { &mut small }.defer(mesh, triangle);
+            }
         }
-    }
-    for vertex in layout.vertices.iter().flat_map(|chunk| chunk.slots()).map(Vertex) {
-        if matches!(mesh.role(vertex), Role::Free | Role::OnEdge) {
-            // It was needed for another goal, so it no longer counts as undisturbed.
-            mesh.set_side_from(vertex, mesh.side_from(vertex));
-            work.vertices.push((vertex, mesh.point(vertex).node()));
+        (wide, small)
+    };
+    let (wide, mut rest): (_, Vec<_>) = layout.triangles.par_chunks(CHUNKS_PER_TASK).map(sort_triangles).unzip();
+    rest.par_extend(layout.vertices.par_chunks(CHUNKS_PER_TASK).map(|chunks| {
+        let mut work = Work::default();
+        for vertex in chunks.iter().flat_map(|chunk| chunk.slots()).map(Vertex) {
+            if matches!(mesh.role(vertex), Role::Free | Role::OnEdge) {
+                // It was needed for another goal, so it no longer counts as undisturbed.
+                mesh.set_side_from(vertex, mesh.side_from(vertex));
+                work.vertices.push((vertex, mesh.point(vertex).node()));
+            }
         }
-    }
-    work
+        work
+    }));
+    (wide, rest)
 }

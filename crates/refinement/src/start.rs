@@ -1,13 +1,16 @@
 //! The first mesh: the constrained Delaunay triangulation of the outline and the lines.
 
+use rayon::prelude::*;
 use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use crate::RefineError;
-use crate::geometry::{Point, double_area};
+use crate::geometry::{Node, Point, double_area};
 use crate::mesh::{Layout, Link, Role, Side, Supply, Triangle};
 use crate::outline::Outline;
 use crate::worker::Job;
+
+const BAND_SHIFT: u32 = 6;
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
@@ -38,22 +41,33 @@ pub fn triangulate(job: &Job, outline: &Outline) -> Result<Layout, RefineError> 
         mesh.place(vertices[vertices.len() - 1], point, Role::Pinned);
     }
     let inside = faces_inside(&cdt, &is_outline);
-    let mut triangles = Vec::new();
-    let mut sides: Vec<Option<Side>> = vec![None; cdt.num_directed_edges()];
-    for face in cdt.inner_faces().filter(|face| inside[face.index()]) {
-        let triangle = supply.triangle(mesh)?;
-        let edges = face.adjacent_edges();
+    // Spade's faces come in rings about the centre. In bands of rows, a window's slots lie together.
+    let mut faces: Vec<_> = cdt.fixed_inner_faces().filter(|face| inside[face.index()]).map(|face| (0, face)).collect();
+    faces.par_iter_mut().for_each(|(place, face)| {
+        let Node { col, row } = outline.points[cdt.face(*face).vertices()[0].index()].node();
+        *place = u64::from(row >> BAND_SHIFT) << 32 | u64::from(col);
+    });
+    faces.par_sort_by_key(|&(place, _)| place);
+    let mut by_face = vec![None; cdt.num_all_faces()];
+    let mut triangles = Vec::with_capacity(faces.len());
+    for (_, face) in &faces {
+        triangles.push(supply.triangle(mesh)?);
+        by_face[face.index()] = triangles.last().copied();
+    }
+    faces.par_iter().zip(&triangles).for_each(|(&(_, face), &triangle)| {
+        let edges = cdt.face(face).adjacent_edges();
         mesh.set_corners(triangle, edges.map(|edge| vertices[edge.from().index()]));
         for (index, edge) in edges.into_iter().enumerate() {
-            let side = triangle.side(index);
+            let twin = edge.rev().face().as_inner().and_then(|other| {
+                Some(by_face[other.index()]?.side(other.adjacent_edges().iter().position(|&own| own == edge.rev())?))
+            });
             let link = if edge.is_constraint_edge() { Side::fixed_link } else { Side::link };
-            mesh.join(side, sides[edge.rev().index()].map_or(Link::OUTSIDE, link));
-            sides[edge.index()] = Some(side);
+            mesh.join(triangle.side(index), twin.map_or(Link::OUTSIDE, link));
         }
-        triangles.push(triangle);
+    });
+    if across != down || !job.ground.is_square() {
+        flip_to_metric(job, &triangles);
     }
-    flip_to_metric(job, &triangles);
-
     Ok(supply.layout)
 }
 

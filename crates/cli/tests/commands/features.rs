@@ -167,7 +167,13 @@ fn the_flags_reach_the_kernel() {
     };
     let (count, mesh) = edges("");
     assert!(edges("--simplify 2").0 < count - 200);
-    assert!(edges("--no-constraint-feet").1 != mesh);
+    let near_columns: Vec<_> = (2..40).map(|col| format!("LINESTRING({col}0.4 5,{col}1.9 385)")).collect();
+    sandbox.write_local("near.shp", &near_columns.iter().map(String::as_str).step_by(4).collect::<Vec<_>>());
+    let beside_nodes = |flags: &str| {
+        sandbox.run(&format!("mesh --dem dem.tif --tolerance 0.5 --features near.shp {flags}"), 0);
+        sandbox.read("dem.vtk")
+    };
+    assert!(beside_nodes("--no-constraint-feet") != beside_nodes(""));
     assert!(edges("--start-min-angle 0").1 != mesh);
     let (stats, _) = sandbox.run("mesh --dem dem.tif --tolerance 1 --features stairs.shp --simplify 1 --stats", 0);
     assert!(["constraint edges", "read vectors", "simplify"].iter().all(|word| stats.contains(word)), "{stats}");

@@ -5,7 +5,7 @@ use super::lines::Foot;
 use super::queue::{Queue, Ticket};
 use super::{Depth, Foreign, Worker};
 use crate::RefineError;
-use crate::geometry::{Node, bounds, greater};
+use crate::geometry::{Node, width_of};
 use crate::mesh::Triangle;
 use crate::scan::{BATCH, Worst, each_of};
 
@@ -77,8 +77,7 @@ impl Worker<'_> {
         self.drop_stale(&mut fresh);
         if let Depth::Sketch(least_width) | Depth::Coarse(least_width) = self.depth {
             fresh.retain(|ticket| {
-                let (low, high) = bounds(&self.mesh.points(ticket.triangle));
-                let is_wide = greater(high.x - low.x, high.y - low.y) > least_width;
+                let is_wide = width_of(&self.mesh.points(ticket.triangle)) > least_width;
                 if !is_wide {
                     self.left.defer(&self.mesh, ticket.triangle);
                 }
