@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use rasputin::{Dem, Registration};
+use rasputin::Dem;
 
+use crate::dem_flags::ReadingFlags;
 use crate::report;
 
 /// Show what rasputin sees in a DEM: size, CRS, cell, registration, rung, unit and NoData
@@ -13,18 +14,20 @@ pub struct Args {
     /// Rasters in any format that GDAL reads
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     for path in args.paths {
-        let dem = Dem::open(&path, Registration::Surveyed)?;
+        let dem = Dem::open(&args.reading.source(vec![path.clone()]))?;
         write!(io::stdout(), "{}\n{}", path.display(), report::table(facts(&dem)))?;
     }
     Ok(())
 }
 
 fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
-    let (header, geometry) = (&dem.file.header, &dem.geometry);
+    let (header, geometry) = (&dem.header, &dem.geometry);
     let ([west, north], [east, south]) = (geometry.node(0, 0), geometry.point(geometry.last()));
     let crs =
         dem.crs().map_or("none".into(), |crs| format!("{} ({})", crs.name, crs.code.as_deref().unwrap_or("no code")));

@@ -1,5 +1,6 @@
 //! The `rasputin` binary: picks the command, and turns its outcome into an exit code.
 
+mod dem_flags;
 mod info;
 mod mesh;
 mod report;
@@ -26,16 +27,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Mesh(Box<mesh::Args>),
-    Info(info::Args),
-    Verify(verify::Args),
+    Info(Box<info::Args>),
+    Verify(Box<verify::Args>),
 }
 
 fn main() -> ExitCode {
     warnings::print_each_once();
     let outcome = match Cli::parse().command {
         Command::Mesh(args) => mesh::run(*args),
-        Command::Info(args) => info::run(args),
-        Command::Verify(args) => verify::run(args),
+        Command::Info(args) => info::run(*args),
+        Command::Verify(args) => verify::run(*args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -8,10 +8,11 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rasputin::{
-    Crs, Distance, DomainSource, Effort, Encoding, FeatureSource, Instructions, MeshFile, MinAngle, Outputs,
-    Registration, Settings, Size, Tolerance, Vectors,
+    Crs, Distance, DomainSource, Effort, Encoding, FeatureSource, Instructions, MeshFile, MinAngle, Outputs, Settings,
+    Size, Tolerance, Vectors,
 };
 
+use crate::dem_flags::DemFlags;
 use crate::report;
 
 const PROGRESS_STEPS: u64 = 1000;
@@ -29,12 +30,8 @@ Examples:
 #[command(group = ArgGroup::new("vectors").multiple(true).requires("tolerance").conflicts_with("stride"))]
 #[command(group = ArgGroup::new("noding").multiple(true).requires("vectors").conflicts_with("stride"))]
 pub struct Args {
-    /// A raster of heights, in any format that GDAL reads
-    #[arg(long, value_name = "PATH", help_heading = "Input")]
-    dem: PathBuf,
-    /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
-    #[arg(long, value_enum, default_value = "surveyed", help_heading = "Input")]
-    registration: RegistrationFlag,
+    #[command(flatten)]
+    dem: DemFlags,
 
     /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
     #[arg(long, value_name = "SOURCE", group = "vectors", help_heading = "Extent")]
@@ -108,21 +105,6 @@ enum EffortFlag {
     Balanced,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum RegistrationFlag {
-    Surveyed,
-    Cell,
-}
-
-impl From<RegistrationFlag> for Registration {
-    fn from(flag: RegistrationFlag) -> Self {
-        match flag {
-            RegistrationFlag::Surveyed => Self::Surveyed,
-            RegistrationFlag::Cell => Self::Cell,
-        }
-    }
-}
-
 pub fn tolerance(text: &str) -> anyhow::Result<Tolerance> {
     Ok(Tolerance::new(text.parse()?)?)
 }
@@ -144,8 +126,7 @@ fn json_file(path: PathBuf) -> Result<PathBuf, &'static str> {
 impl Args {
     fn settings(&self) -> Settings {
         Settings {
-            dem: self.dem.clone(),
-            registration: self.registration.into(),
+            dem: self.dem.source(),
             size: self.tolerance.map_or(Size::Stride(self.stride), Size::Tolerance),
             effort: match self.effort {
                 EffortFlag::Fast => Effort::Fast,
@@ -173,7 +154,11 @@ impl Args {
 
     fn outputs(&self) -> Outputs {
         Outputs {
-            meshes: if self.out.is_empty() { vec![MeshFile::named_after(&self.dem)] } else { self.out.clone() },
+            meshes: if self.out.is_empty() {
+                vec![MeshFile::named_after(&self.dem.source().paths[0])]
+            } else {
+                self.out.clone()
+            },
             encoding: if self.ascii { Encoding::Ascii } else { Encoding::Binary },
             record: self.record.clone(),
             overwrite: self.overwrite,

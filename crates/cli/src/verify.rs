@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use rasputin::{Distance, DomainSource, FeatureSource, MinAngle, Tolerance, Vectors, Verification};
 
-use crate::mesh::{RegistrationFlag, distance, min_angle, tolerance};
+use crate::dem_flags::DemFlags;
+use crate::mesh::{distance, min_angle, tolerance};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,18 +20,14 @@ Examples:
 pub struct Args {
     /// A legacy VTK file, binary or ASCII
     mesh: PathBuf,
-    /// The raster that the mesh was made from
-    #[arg(long, value_name = "PATH")]
-    dem: PathBuf,
+    #[command(flatten)]
+    dem: DemFlags,
     /// The largest vertical error to accept, in metres [default: the one in the mesh's title line]
     #[arg(long, value_name = "T", value_parser = tolerance)]
     tolerance: Option<Tolerance>,
     /// Count and locate the triangles with a smaller angle [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle)]
     min_angle: Option<MinAngle>,
-    /// Where the samples of SRTM and its kin lie [default: as in the mesh's title line, else surveyed]
-    #[arg(long, value_enum)]
-    registration: Option<RegistrationFlag>,
 
     /// Check that the mesh covers these polygons where there is data, and nothing else: FILE[@LAYER]
     #[arg(long, value_name = "SOURCE", help_heading = "Sources")]
@@ -50,9 +47,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let defaults = Vectors::default();
     let verification = Verification {
         mesh: args.mesh,
-        dem: args.dem,
+        dem: args.dem.source(),
         tolerance_m: args.tolerance.map(Tolerance::metres),
-        registration: args.registration.map(Into::into),
         min_angle: args.min_angle.unwrap_or_default(),
         vectors: Vectors {
             domain: args.domain,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use assert_cmd::assert::Assert;
 use assert_cmd::cargo::cargo_bin_cmd;
-use rasputin::{Dem, Registration};
+use rasputin::{Dem, DemSource};
 use rasputin_fixtures::{MALIBU, SAN_GABRIEL, UNIMAK};
 use rasputin_mesh::vtk::{self, Encoding};
 use rasputin_mesh::{Kind, Tin, VtkFile};
@@ -157,7 +157,7 @@ struct Basin {
 
 impl Basin {
     fn on(dem: &str) -> Self {
-        let geometry = Dem::open(&rasputin_fixtures::path(dem), Registration::default()).unwrap().geometry;
+        let geometry = Dem::open(&DemSource::new(rasputin_fixtures::path(dem))).unwrap().geometry;
         let path = |shares: &[[f64; 2]]| {
             let place = |share: &[f64; 2]| geometry.point([0, 1].map(|axis| share[axis] * geometry.last()[axis]));
             shares.iter().map(place).collect::<Vec<_>>()

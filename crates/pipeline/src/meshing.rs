@@ -44,7 +44,7 @@ pub fn run(
 ) -> Result<(Mesh, Vec<PathBuf>), Error> {
     let opened = Opened::new(settings)?;
     let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
-    outputs.check(&opened.dem.file.header.files.iter().chain(vector_files).cloned().collect::<Vec<_>>())?;
+    outputs.check(&opened.dem.files.iter().chain(vector_files).cloned().collect::<Vec<_>>())?;
     let mut mesh = build(opened, settings, progress)?;
     let started = Instant::now();
     let written = outputs.write(&mut mesh)?;
@@ -65,9 +65,8 @@ struct Opened {
 impl Opened {
     fn new(settings: &Settings) -> Result<Self, Error> {
         let started = Instant::now();
-        let dem = Dem::open(&settings.dem, settings.registration)?;
-        let crs =
-            check_meshable(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&settings.dem))?;
+        let dem = Dem::open(&settings.dem)?;
+        let crs = check_meshable(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&dem.name))?;
         let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
         let mut phases = vec![("open", started.elapsed())];
         let map = crs.as_ref().filter(|_| placement.reprojects());
@@ -93,13 +92,13 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
         (Unmeshable::Refine(RefineError::NoOverlap), Some(error)) => error,
-        _ => cause.of(&settings.dem),
+        _ => cause.of(&dem.name),
     };
     let mut record = describe(&dem, settings, crs.as_ref());
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
-            let mesh = || stride::mesh(&dem.file, stride, memory::max_triangles(), progress);
+            let mesh = || stride::mesh(&*dem.heights, stride, memory::max_triangles(), progress);
             let strided = timed(&mut phases, "stride", mesh).map_err(failure)?;
             record.stride = Some(strided.stride);
             record.nodata_vertices_removed = strided.nodata_vertices;
@@ -144,7 +143,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
 }
 
 fn check_meshable(dem: &Dem) -> Result<(), Unmeshable> {
-    let (Shape { rows, cols }, header) = (dem.geometry.shape, &dem.file.header);
+    let (Shape { rows, cols }, header) = (dem.geometry.shape, &dem.header);
     if rows < 2 || cols < 2 {
         Err(Unmeshable::TooSmall { rows, cols })
     } else if let Some(class) = dem.class().filter(|&class| class != "covariate") {
@@ -161,7 +160,7 @@ fn check_meshable(dem: &Dem) -> Result<(), Unmeshable> {
 /// The part of the record that is known before there is a mesh.
 fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
     let applied_at = dem.shift.and_then(|shift| shift.applied_at);
-    let undone = applied_at.is_some() && settings.registration == Registration::Surveyed;
+    let undone = applied_at.is_some() && settings.dem.registration != Some(Registration::Cell);
     Record {
         crs: crs.map(|crs| crs.code.as_ref().unwrap_or(&crs.wkt).clone()),
         min_angle_asked_deg: settings.min_angle.degrees(),

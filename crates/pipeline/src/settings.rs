@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use rasputin_mesh::Kind;
-use rasputin_pog::Registration;
+use rasputin_pog::DemSource;
 use rasputin_raster::Crs;
 use rasputin_refinement::{Effort, Instructions};
 use rasputin_vector::Source;
@@ -22,8 +22,7 @@ impl InvalidSetting {
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub dem: PathBuf,
-    pub registration: Registration,
+    pub dem: DemSource,
     pub size: Size,
     pub effort: Effort,
     pub min_angle: MinAngle,
@@ -39,8 +38,7 @@ impl Settings {
     /// Defaults for all the rest.
     pub fn new(dem: impl Into<PathBuf>, size: Size) -> Self {
         Self {
-            dem: dem.into(),
-            registration: Registration::default(),
+            dem: DemSource::new(dem),
             size,
             effort: Effort::default(),
             min_angle: MinAngle::default(),

@@ -28,5 +28,5 @@ pub(crate) fn mesh(
         measure_errors: settings.measure_errors,
         instructions: settings.instructions,
     };
-    Ok(refine(&dem.file, &ground, constraints, &goal, progress)?)
+    Ok(refine(&*dem.heights, &ground, constraints, &goal, progress)?)
 }

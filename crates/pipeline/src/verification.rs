@@ -6,7 +6,7 @@ use std::io::{self, BufReader};
 use std::path::PathBuf;
 
 use rasputin_mesh::VtkFile;
-use rasputin_pog::{Dem, Registration};
+use rasputin_pog::{Dem, DemSource, Registration};
 use rasputin_raster::{Crs, CrsKind, Geometry, Placement};
 use rasputin_verify::{Claims, PlacementError, Report};
 
@@ -21,9 +21,8 @@ pub(crate) type Cause = Box<dyn StdError + Send + Sync>;
 #[derive(Clone, Debug)]
 pub struct Verification {
     pub mesh: PathBuf,
-    pub dem: PathBuf,
+    pub dem: DemSource,
     pub tolerance_m: Option<f64>,
-    pub registration: Option<Registration>,
     pub min_angle: MinAngle,
     /// What the mesh was made from. Without sources, only its own lines are checked.
     pub vectors: Vectors,
@@ -43,7 +42,8 @@ impl Verification {
             (given, _) => given,
         };
         let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
-        let dem = Dem::open(&self.dem, self.registration.or(titled_registration).unwrap_or_default())?;
+        let registration = self.dem.registration.or(titled_registration);
+        let dem = Dem::open(&DemSource { registration, ..self.dem.clone() })?;
         let own_crs = self.own_crs(titled("crs"))?;
         let crs = own_crs.as_ref().or(dem.crs());
 
@@ -52,7 +52,7 @@ impl Verification {
         let claims = Claims { tolerance, min_angle: self.min_angle.degrees() };
         let placement = MapPlacement::new(&dem, crs);
         let sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
-        Ok(rasputin_verify::verify_with_sources(&tin, &dem.file, &placement, claims, &sources)?)
+        Ok(rasputin_verify::verify_with_sources(&tin, &*dem.heights, &placement, claims, &sources)?)
     }
 
     fn own_crs(&self, code: Option<&str>) -> Result<Option<Crs>, String> {

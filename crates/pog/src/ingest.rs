@@ -1,11 +1,12 @@
 //! Decides where a DEM's samples lie, without resampling any.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rasputin_raster::{Crs, CrsKind, Geometry, Header, RasterFile, ReadError};
+use rasputin_raster::{Crs, CrsKind, Geometry, Header, HeightSource, RasterFile, ReadError};
 
-use crate::Rung;
+use crate::{DemSource, Rung};
 
 /// The share of a cell by which a grid may miss the global one and still lie on it.
 const ALIGNMENT: f64 = 1e-6;
@@ -42,10 +43,16 @@ impl fmt::Display for Shift {
 }
 
 /// A raster, and what ingestion made of it.
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Dem {
-    /// The source of heights.
-    pub file: RasterFile,
+    /// What messages call it.
+    pub name: PathBuf,
+    /// Every file that is read, sidecars included.
+    pub files: Vec<PathBuf>,
+    /// What the file says about itself.
+    pub header: Header,
+    /// One for each node of `geometry`.
+    pub heights: Arc<dyn HeightSource + Send>,
     /// Where the samples lie. On the global grid, `first` is the global index.
     pub geometry: Geometry,
     pub rung: Option<Rung>,
@@ -55,29 +62,46 @@ pub struct Dem {
 }
 
 impl Dem {
-    pub fn open(path: &Path, registration: Registration) -> Result<Self, ReadError> {
+    pub fn open(source: &DemSource) -> Result<Self, ReadError> {
+        match source.paths.as_slice() {
+            [path] => Self::open_file(path, source),
+            _ => Err(ReadError { name: "the DEM".into(), cause: "give one path".into() }),
+        }
+    }
+
+    fn open_file(path: &Path, source: &DemSource) -> Result<Self, ReadError> {
         let file = RasterFile::open(path)?;
-        let geometry = file.header.geometry;
-        let mut dem = Self { file, geometry, rung: None, on_global_grid: false, shift: None };
+        let header = file.header.clone();
+        let geometry = header.geometry;
+        let mut dem = Self {
+            name: path.into(),
+            files: header.files.clone(),
+            header,
+            heights: Arc::new(file),
+            geometry,
+            rung: None,
+            on_global_grid: false,
+            shift: None,
+        };
         let in_degrees = dem.crs().is_some_and(|crs| crs.kind == CrsKind::Geographic && crs.unit == 1.0);
         if in_degrees && let Some(rung) = Rung::snap(geometry.spacing, geometry.shape) {
-            dem.enter(rung, registration);
+            dem.enter(rung, source.registration.unwrap_or_default());
         }
         Ok(dem)
     }
 
     pub fn crs(&self) -> Option<&Crs> {
-        self.file.header.crs.as_ref()
+        self.header.crs.as_ref()
     }
 
     /// Whether the file calls its values samples at points, as opposed to means over cells.
     pub fn is_point_registered(&self) -> bool {
-        self.file.header.metadata.get("AREA_OR_POINT").is_some_and(|value| value.eq_ignore_ascii_case("point"))
+        self.header.metadata.get("AREA_OR_POINT").is_some_and(|value| value.eq_ignore_ascii_case("point"))
     }
 
     /// The variable class that a POG declares.
     pub fn class(&self) -> Option<&str> {
-        self.file.header.metadata.get("POG_VARIABLE_CLASS").map(String::as_str)
+        self.header.metadata.get("POG_VARIABLE_CLASS").map(String::as_str)
     }
 
     fn enter(&mut self, rung: Rung, registration: Registration) {
@@ -96,7 +120,7 @@ impl Dem {
             self.shift = Some(Shift { applied_at: Some(rung) });
             first
         } else if let Some(first) = grid_index(corner) {
-            self.shift = recorded_shift(&self.file.header, rung);
+            self.shift = recorded_shift(&self.header, rung);
             first
         } else {
             self.geometry.spacing = [cell; 2];

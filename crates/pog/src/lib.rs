@@ -2,6 +2,8 @@
 
 mod ingest;
 mod ladder;
+mod source;
 
 pub use ingest::{Dem, Registration, Shift};
 pub use ladder::Rung;
+pub use source::DemSource;

@@ -1,6 +1,6 @@
 //! Where ingestion puts the samples of raw tiles and of POGs.
 
-use rasputin_pog::{Dem, Registration, Rung, Shift};
+use rasputin_pog::{Dem, DemSource, Registration, Rung, Shift};
 
 const SECOND: f64 = 1.0 / 3600.0;
 const POINT: (&str, &str) = ("AREA_OR_POINT", "Point");
@@ -14,7 +14,7 @@ fn open(epsg: u32, [west, north]: [f64; 2], cell: f64, items: &[(&str, &str)], r
         r#"<VRTDataset rasterXSize="61" rasterYSize="61"><SRS>EPSG:{epsg}</SRS><Metadata>{items}</Metadata>
         <GeoTransform>{west},{cell},0,{north},0,-{cell}</GeoTransform><VRTRasterBand dataType="Int16"/></VRTDataset>"#
     );
-    Dem::open(vrt.as_ref(), registration).unwrap()
+    Dem::open(&DemSource { registration: Some(registration), ..DemSource::new(vrt) }).unwrap()
 }
 
 fn raw_tile(west: f64, registration: Registration) -> Dem {

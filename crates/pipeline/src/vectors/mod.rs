@@ -49,7 +49,7 @@ impl Sources {
         map: Option<&Crs>,
         phases: &mut Phases,
     ) -> Result<(Self, Constraints), Error> {
-        let unmeshable = |cause: Unmeshable| cause.of(&dem.file.path);
+        let unmeshable = |cause: Unmeshable| cause.of(&dem.name);
         let grid = Grid::new(dem, map, vectors.snap_spacing.metres()).map_err(|error| unmeshable(error.into()))?;
         let sources: Vec<_> = vectors.sources().collect();
         let read = || sources.par_iter().map(|&(source, kind)| Input::read(source, kind, &grid)).collect::<Vec<_>>();

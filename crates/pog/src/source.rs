@@ -1,0 +1,19 @@
+//! What the user says about a DEM: where it is, and how to take it.
+
+use std::path::PathBuf;
+
+use crate::Registration;
+
+#[derive(Clone, Debug, Default)]
+pub struct DemSource {
+    pub paths: Vec<PathBuf>,
+    /// Surveyed, unless given here or in the title of a mesh that is verified.
+    pub registration: Option<Registration>,
+}
+
+impl DemSource {
+    /// One path, and defaults for all the rest.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { paths: vec![path.into()], ..Self::default() }
+    }
+}
