@@ -36,11 +36,14 @@ pub struct Crs {
     pub kind: CrsKind,
     /// Degrees in one unit of a geographic CRS; metres in one unit of any other.
     pub unit: f64,
+    /// The unit that the vertical part named, if there was one.
+    pub height_unit: Option<String>,
 }
 
 impl Crs {
     /// Keeps the horizontal part.
     pub fn new(mut definition: SpatialRef) -> Result<Self, CrsError> {
+        let height_unit = definition.get_attr_value("VERT_CS|UNIT", 0).ok().flatten();
         if definition.axes_count() > 2 && !definition.is_geocentric() {
             ffi::drop_vertical_axis(&mut definition);
         }
@@ -56,7 +59,7 @@ impl Crs {
             return Err(CrsError(format!("{name} is not a CRS for maps")));
         };
         let code = definition.authority().ok().or_else(|| ffi::registered_twin(&definition)?.authority().ok());
-        Ok(Self { name, code, wkt: definition.to_wkt()?, kind, unit })
+        Ok(Self { name, code, wkt: definition.to_wkt()?, kind, unit, height_unit })
     }
 
     /// Unlike parsing, this never takes the text for the name of a file.
@@ -67,6 +70,11 @@ impl Crs {
     /// Whether coordinates mean the same in both.
     pub fn is_same(&self, other: &Self) -> bool {
         self.wkt == other.wkt || (self.code.is_some() && self.code == other.code)
+    }
+
+    /// 360° in the unit of a geographic CRS.
+    pub fn full_turn(&self) -> Option<f64> {
+        (self.kind == CrsKind::Geographic).then(|| 360.0 / self.unit)
     }
 
     /// Longitude and latitude on this CRS's datum.
@@ -94,8 +102,9 @@ impl Crs {
 impl FromStr for Crs {
     type Err = CrsError;
 
-    /// Takes a code, WKT, a PROJ string, or the name of a file that holds one.
+    /// Takes a code, WKT, a PROJ string, or the name of a file that holds one. `local` is a site grid in metres.
     fn from_str(text: &str) -> Result<Self, CrsError> {
+        let text = if text.eq_ignore_ascii_case("local") { r#"LOCAL_CS["local",UNIT["metre",1]]"# } else { text };
         let unknown = |_| CrsError("not a known CRS: give a code such as EPSG:25833, WKT or a PROJ string".into());
         Self::new(SpatialRef::from_definition(text).map_err(unknown)?)
     }

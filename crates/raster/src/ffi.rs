@@ -1,12 +1,14 @@
 //! The calls that the `gdal` crate does not wrap, and its errors in plain words.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
-use std::path::PathBuf;
-use std::ptr::{null, null_mut};
+use std::ffi::{CStr, CString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::ptr::{NonNull, null, null_mut};
 
 use gdal::Dataset;
 use gdal::errors::GdalError;
+use gdal::raster::{GdalDataType, RasterBand};
 use gdal::spatial_ref::SpatialRef;
 
 /// PROJ's confidence in a match of both name and definition. Weaker ones can differ in datum or axes.
@@ -52,4 +54,49 @@ pub(crate) fn registered_twin(crs: &SpatialRef) -> Option<SpatialRef> {
         best?
     };
     twin.ok().filter(|twin| confidence >= SURE_MATCH || twin == crs)
+}
+
+/// None for a band of complex numbers. Types that the wrapper does not know are read as doubles.
+pub(crate) fn real_type(band: &RasterBand) -> Option<GdalDataType> {
+    // SAFETY: the band is live, and both calls only read.
+    let (code, is_complex) = unsafe {
+        let code = gdal_sys::GDALGetRasterDataType(band.c_rasterband());
+        (code, gdal_sys::GDALDataTypeIsComplex(code) != 0)
+    };
+    (!is_complex).then(|| code.try_into().unwrap_or(GdalDataType::Float64))
+}
+
+/// The bytes of a file by any name that GDAL takes, such as one inside a zip.
+pub(crate) struct VirtualFile(NonNull<gdal_sys::VSILFILE>);
+
+impl VirtualFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let name = CString::new(path.as_os_str().as_encoded_bytes())?;
+        // SAFETY: both strings end in a null and outlive the call.
+        let handle = unsafe { gdal_sys::VSIFOpenL(name.as_ptr(), c"rb".as_ptr()) };
+        NonNull::new(handle).map(Self).ok_or_else(io::Error::last_os_error)
+    }
+
+    pub fn length(self) -> u64 {
+        const SEEK_END: i32 = 2;
+        // SAFETY: the handle is open until `self` is dropped.
+        unsafe {
+            gdal_sys::VSIFSeekL(self.0.as_ptr(), 0, SEEK_END);
+            gdal_sys::VSIFTellL(self.0.as_ptr())
+        }
+    }
+}
+
+impl io::Read for VirtualFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // SAFETY: the handle is open, and GDAL writes at most `buffer.len()` bytes.
+        Ok(unsafe { gdal_sys::VSIFReadL(buffer.as_mut_ptr().cast(), 1, buffer.len(), self.0.as_ptr()) })
+    }
+}
+
+impl Drop for VirtualFile {
+    fn drop(&mut self) {
+        // SAFETY: the handle is open, and is not used again.
+        unsafe { gdal_sys::VSIFCloseL(self.0.as_ptr()) };
+    }
 }

@@ -1,86 +1,98 @@
 //! Heights from any raster that GDAL opens.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use gdal::errors::GdalError;
-use gdal::raster::{ColorInterpretation, GdalDataType, GdalType, RasterBand};
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, Metadata};
 
-use crate::{Crs, Geometry, HeightSource, Heights, ReadError, Shape, Window, ffi};
+use crate::spool::{Spool, is_sequential};
+use crate::{Declared, Header, HeightSource, Heights, ReadError, Shape, Window, ffi, sentinel, text, truncation};
 
-/// Values beyond this stand for NoData in files that declare none, or declare it with too few digits.
-const LARGEST_HEIGHT: f64 = 1e30;
+/// What a variable of heights is called in a file that holds several.
+const HEIGHT_NAMES: [&str; 10] =
+    ["altitude", "dem", "dtm", "elev", "elevation", "height", "orog", "topo", "topography", "z"];
+const NODES_PER_SPOOLED_PIECE: usize = 1 << 18;
 
-/// What a file says about itself.
-#[derive(Clone, Debug)]
-pub struct Header {
-    /// The cell centres, by the geotransform.
-    pub geometry: Geometry,
-    pub crs: Option<Crs>,
-    /// The dataset's items in the default domain.
-    pub metadata: BTreeMap<String, String>,
-    pub data_type: GdalDataType,
-    /// Rounded to the band's type.
-    pub nodata: Option<f64>,
-    /// Whether a mask or alpha band marks NoData.
-    pub masked: bool,
-    /// The declared unit of the heights.
-    pub unit: Option<String>,
-    /// Metres in that unit; none if it is not a length that is known here.
-    pub metres_per_unit: Option<f64>,
-    /// A height in metres is `stored * scale + offset`.
-    pub scale: f64,
-    pub offset: f64,
-    pub block: Shape,
-    /// The file and its sidecars.
-    pub files: Vec<PathBuf>,
-}
-
-/// A single-band raster on disk.
+/// One band of a raster.
 #[derive(Debug)]
 pub struct RasterFile {
     pub path: PathBuf,
+    /// GDAL's name for the variable that was picked from a file with several.
+    pub subdataset: Option<PathBuf>,
     pub header: Header,
     /// A dataset serves one thread at a time, so there are as many as there have been readers at once.
     idle: Mutex<Vec<Dataset>>,
+    /// For a sequential format; filled by the first read.
+    spool: Option<OnceLock<Result<Spool, String>>>,
 }
 
 impl RasterFile {
-    pub fn open(path: &Path) -> Result<Self, ReadError> {
-        let dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER)?;
-        let header = Header::of(&dataset).map_err(|cause| read_error(path, cause))?;
-        Ok(Self { path: path.into(), header, idle: Mutex::new(vec![dataset]) })
+    pub fn open(path: &Path, declared: &Declared) -> Result<Self, ReadError> {
+        let failure = |cause| read_error(path, cause);
+        let mut dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER)?;
+        let subdataset = pick_subdataset(&dataset).map_err(failure)?;
+        if let Some(name) = &subdataset {
+            dataset = open_dataset(name, GdalOpenFlags::GDAL_OF_RASTER)?;
+        }
+        let header = Header::of(&dataset, declared).map_err(failure)?;
+        truncation::check(&dataset, &header).map_err(failure)?;
+        let spool = is_sequential(path, &dataset, &header).then(OnceLock::new);
+        Ok(Self { path: path.into(), subdataset, header, idle: Mutex::new(vec![dataset]), spool })
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Dataset>> {
         self.idle.lock().expect("no panic under this lock")
     }
 
-    fn decode(&self, dataset: &mut Dataset, window: Window) -> Result<Heights, GdalError> {
-        use GdalDataType::{Float32, Int16, UInt8, UInt16};
-        let Header { data_type, nodata, masked, scale, offset, .. } = self.header;
-        let nodata = nodata.unwrap_or(f64::NAN);
-        let scaled = (scale, offset) != (1.0, 0.0);
-        let band = dataset.rasterband(1)?;
-        let mask = if masked { read_window(&band.open_mask_band()?, window)? } else { Vec::new() };
-        let heights = if !scaled && matches!(data_type, UInt8 | Int16 | UInt16 | Float32) {
-            let mut values = read_window::<f32>(&band, window)?;
-            let is_valid = |value: f32| value != nodata as f32 && value.abs() <= LARGEST_HEIGHT as f32;
-            blank(&mut values, is_valid, &mask, f32::NAN);
-            Heights::Single(values)
-        } else {
-            let mut values = read_window::<f64>(&band, window)?;
-            blank(&mut values, |value| value != nodata && value.abs() <= LARGEST_HEIGHT, &mask, f64::NAN);
-            if scaled {
-                values.iter_mut().for_each(|value| *value = *value * scale + offset);
-            }
-            Heights::Double(values)
-        };
+    fn take_dataset(&self) -> Result<Dataset, String> {
+        let (idle, name) = (self.idle().pop(), self.subdataset.as_ref().unwrap_or(&self.path));
+        idle.map_or_else(|| open_dataset(name, GdalOpenFlags::GDAL_OF_RASTER).map_err(|error| error.cause), Ok)
+    }
+
+    /// The values in a window of the file's own rows and columns.
+    fn stored(&self, window: Window) -> Result<Heights, String> {
+        if let Some(spool) = &self.spool {
+            return spool.get_or_init(|| self.decode_all()).as_ref()?.read(window);
+        }
+        let mut dataset = self.take_dataset()?;
+        let stored = self.header.decode(&dataset, window).map_err(damaged)?;
         // GDAL would otherwise keep every decoded block, up to a twentieth of the machine's memory.
-        dataset.flush_cache()?;
-        Ok(heights)
+        dataset.flush_cache().map_err(damaged)?;
+        self.idle().push(dataset);
+        Ok(stored)
+    }
+
+    fn decode_all(&self) -> Result<Spool, String> {
+        let (mut dataset, header) = (self.take_dataset()?, &self.header);
+        match dataset.driver().short_name().as_str() {
+            "AAIGrid" if !header.masked => return text::spool_ascii_grid(&self.path, header),
+            "XYZ" => text::check_xyz(header.files.first().unwrap_or(&self.path), header)?,
+            _ => {}
+        }
+        let (mut spool, Shape { rows, cols }) = (Spool::new(header), header.geometry.shape);
+        let step = NODES_PER_SPOOLED_PIECE.div_ceil(cols);
+        let block_rows = step.next_multiple_of(header.block.rows);
+        for first in (0..rows).step_by(block_rows) {
+            let end = rows.min(first + block_rows);
+            for row in (first..end).step_by(step) {
+                let window = Window { row, col: 0, rows: step.min(end - row), cols };
+                spool.append(&header.decode(&dataset, window).map_err(damaged)?)?;
+            }
+            dataset.flush_cache().map_err(damaged)?;
+        }
+        Ok(spool)
+    }
+
+    fn heights(&self, window: Window) -> Result<Heights, String> {
+        let window = self.header.in_file(window);
+        let stored = self.stored(window)?;
+        match sentinel::find(&stored, window, self.shape(), |around| self.stored(around))? {
+            Some(value) => Err(format!(
+                "it holds {value} far below its other heights, and does not declare it NoData; add --nodata {value}"
+            )),
+            None => Ok(self.header.to_heights(stored, window.cols)),
+        }
     }
 }
 
@@ -90,53 +102,20 @@ impl HeightSource for RasterFile {
     }
 
     fn read_unit(&self) -> Shape {
-        self.header.block
+        if self.spool.is_some() { Shape { rows: 1, ..self.shape() } } else { self.header.block }
     }
 
     fn read(&self, window: Window) -> Result<Heights, ReadError> {
-        let idle = self.idle().pop();
-        let mut dataset = idle.map_or_else(|| open_dataset(&self.path, GdalOpenFlags::GDAL_OF_RASTER), Ok)?;
-        let heights = self.decode(&mut dataset, window).map_err(|error| {
-            read_error(&self.path, format!("the file is truncated or damaged ({})", ffi::cause(error)))
-        })?;
-        self.idle().push(dataset);
-        Ok(heights)
-    }
-}
-
-impl Header {
-    fn of(dataset: &Dataset) -> Result<Self, String> {
-        let band = height_band(dataset)?;
-        let crs = dataset.spatial_ref().ok().map(Crs::new).transpose().map_err(|error| error.to_string())?;
-        let unit =
-            Some(band.unit()).filter(|unit| !["", "unknown", "unspecified"].contains(&unit.to_lowercase().as_str()));
-        let metres_per_unit = unit.as_deref().and_then(metres_in);
-        let metres = metres_per_unit.unwrap_or(1.0);
-        let items = dataset.metadata_domain("").unwrap_or_default();
-        let pairs = items.iter().filter_map(|item| item.split_once('='));
-        let data_type = band.band_type();
-        let as_stored = |value: f64| if data_type == GdalDataType::Float32 { (value as f32).into() } else { value };
-        let mask = band.mask_flags().map_err(ffi::cause)?;
-        let (cols, rows) = band.block_size();
-        Ok(Self {
-            geometry: cell_centres(dataset)?,
-            crs,
-            metadata: pairs.map(|(key, value)| (key.into(), value.into())).collect(),
-            data_type,
-            nodata: band.no_data_value().map(as_stored),
-            masked: !mask.is_all_valid() && !mask.is_nodata(),
-            unit,
-            metres_per_unit,
-            scale: band.scale().unwrap_or(1.0) * metres,
-            offset: band.offset().unwrap_or(0.0) * metres,
-            block: Shape { rows, cols },
-            files: ffi::files_of(dataset),
-        })
+        self.heights(window).map_err(|cause| read_error(&self.path, cause))
     }
 }
 
 fn read_error(path: &Path, cause: String) -> ReadError {
     ReadError { name: path.display().to_string(), cause }
+}
+
+fn damaged(error: GdalError) -> String {
+    format!("the file is truncated or damaged ({})", ffi::cause(error).trim_end())
 }
 
 /// `kind` says whether rasters or vectors are wanted.
@@ -148,47 +127,19 @@ pub fn open_dataset(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, ReadErr
     })
 }
 
-fn height_band(dataset: &Dataset) -> Result<RasterBand<'_>, String> {
-    let bands = dataset.rasterbands().flatten();
-    match bands.filter(|band| band.color_interpretation() != ColorInterpretation::AlphaBand).count() {
-        0 => Err("it has no band of its own; name one of the subdatasets that gdalinfo lists".into()),
-        1 => dataset.rasterband(1).map_err(ffi::cause),
-        count => Err(format!("it has {count} bands; pick the heights with gdal_translate -b")),
+/// In a file with no band of its own, the one variable that is named as heights.
+fn pick_subdataset(dataset: &Dataset) -> Result<Option<PathBuf>, String> {
+    if dataset.raster_count() > 0 {
+        return Ok(None);
     }
-}
-
-fn cell_centres(dataset: &Dataset) -> Result<Geometry, String> {
-    let transform = dataset.geo_transform().ok().filter(|terms| terms.iter().all(|term| term.is_finite()));
-    let [west, dx, x_per_row, north, y_per_col, y_per_row] =
-        transform.ok_or("it does not say where its cells lie; set that with gdal_translate -a_ullr")?;
-    let dy = -y_per_row;
-    if dx <= 0.0 || dy <= 0.0 || x_per_row != 0.0 || y_per_col != 0.0 {
-        return Err("its grid is rotated or mirrored; turn it north-up with gdalwarp".into());
-    }
-    let (cols, rows) = dataset.raster_size();
-    Ok(Geometry::new(Shape { rows, cols }, [west + dx / 2.0, north - dy / 2.0], [dx, dy]))
-}
-
-fn metres_in(unit: &str) -> Option<f64> {
-    match unit.to_lowercase().replace(['_', '-'], " ").as_str() {
-        "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
-        "ft" | "foot" | "feet" | "international foot" => Some(0.3048),
-        "us ft" | "ftus" | "foot us" | "us survey foot" | "us survey feet" => Some(1200.0 / 3937.0),
-        _ => None,
-    }
-}
-
-fn read_window<T: Copy + GdalType>(band: &RasterBand, window: Window) -> Result<Vec<T>, GdalError> {
-    let size = (window.cols, window.rows);
-    Ok(band.read_as((window.col as isize, window.row as isize), size, size, None)?.into_shape_and_vec().1)
-}
-
-/// Puts `nan` wherever a value is not valid, or a mask holds zero.
-fn blank<T: Copy>(values: &mut [T], is_valid: impl Fn(T) -> bool, mask: &[u8], nan: T) {
-    for value in values.iter_mut() {
-        *value = if is_valid(*value) { *value } else { nan };
-    }
-    for (value, &opacity) in values.iter_mut().zip(mask) {
-        *value = if opacity == 0 { nan } else { *value };
+    let items = dataset.metadata_domain("SUBDATASETS").unwrap_or_default();
+    let names: Vec<_> = items.iter().filter_map(|item| Some(item.split_once("_NAME=")?.1)).collect();
+    let is_heights = |name: &&&str| {
+        name.rsplit([':', '/']).next().is_some_and(|variable| HEIGHT_NAMES.contains(&variable.to_lowercase().as_str()))
+    };
+    match (&names[..], &names.iter().filter(is_heights).collect::<Vec<_>>()[..]) {
+        ([], _) => Ok(None),
+        ([only], _) | (_, &[only]) => Ok(Some(only.into())),
+        _ => Err(format!("it holds several grids; give one to --dem:\n  '{}'", names.join("'\n  '"))),
     }
 }

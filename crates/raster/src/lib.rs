@@ -1,17 +1,26 @@
 //! Elevation grids: where their nodes lie, and how their heights are read and sampled.
 
 mod crs;
+mod declared;
 mod ffi;
 mod file;
 mod geometry;
+mod header;
 mod placement;
 mod sampler;
+mod sentinel;
 mod source;
+mod spool;
+mod stored;
+mod text;
+mod truncation;
 
 pub use crs::{Crs, CrsError, CrsKind};
+pub use declared::{Declared, HeightUnit};
 pub use ffi::files_of;
-pub use file::{Header, RasterFile, open_dataset};
+pub use file::{RasterFile, open_dataset};
 pub use geometry::Geometry;
+pub use header::Header;
 pub use placement::{Placement, reproject_where_possible};
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};
