@@ -1,9 +1,10 @@
 //! The flags that say which DEM to read and how, for every command that reads one.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use rasputin::{DemSource, Registration};
+use rasputin::{Crs, Declared, DemSource, HeightUnit, Registration};
 
 #[derive(clap::Args)]
 pub struct DemFlags {
@@ -23,6 +24,18 @@ impl DemFlags {
 // All but the paths, which `info` takes with no flag.
 #[derive(clap::Args)]
 pub struct ReadingFlags {
+    /// The DEM's CRS, in place of the file's: a code, WKT, a PROJ string, a .prj file, or `local` for a site grid
+    #[arg(long, value_name = "CRS", help_heading = "Input")]
+    dem_crs: Option<Crs>,
+    /// The unit of the heights, in place of the file's [default: metres, unless the CRS is in feet]
+    #[arg(long, value_enum, value_name = "UNIT", help_heading = "Input")]
+    z_unit: Option<UnitFlag>,
+    /// A stored value that is NoData, besides the file's own; may be repeated
+    #[arg(long, value_name = "V", allow_hyphen_values = true, help_heading = "Input")]
+    nodata: Vec<f64>,
+    /// The band that holds the heights, counted from 1
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    band: Option<NonZeroUsize>,
     /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
     /// [default: surveyed, or as a verified mesh says]
     #[arg(long, value_enum, help_heading = "Input")]
@@ -31,7 +44,30 @@ pub struct ReadingFlags {
 
 impl ReadingFlags {
     pub fn source(&self, paths: Vec<PathBuf>) -> DemSource {
-        DemSource { paths, registration: self.registration.map(Into::into) }
+        let declared = Declared {
+            crs: self.dem_crs.clone(),
+            z_unit: self.z_unit.map(Into::into),
+            nodata: self.nodata.clone(),
+            band: self.band,
+        };
+        DemSource { paths, declared, registration: self.registration.map(Into::into) }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum UnitFlag {
+    M,
+    Ft,
+    UsFt,
+}
+
+impl From<UnitFlag> for HeightUnit {
+    fn from(flag: UnitFlag) -> Self {
+        match flag {
+            UnitFlag::M => Self::Metre,
+            UnitFlag::Ft => Self::Foot,
+            UnitFlag::UsFt => Self::UsSurveyFoot,
+        }
     }
 }
 

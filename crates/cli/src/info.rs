@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
     let (header, geometry) = (&dem.header, &dem.geometry);
-    let ([west, north], [east, south]) = (geometry.node(0, 0), geometry.point(geometry.last()));
+    let [[west, south], [east, north]] = geometry.bounds();
     let crs =
         dem.crs().map_or("none".into(), |crs| format!("{} ({})", crs.name, crs.code.as_deref().unwrap_or("no code")));
     let rung = match (dem.rung, geometry.first) {
@@ -36,8 +36,9 @@ fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
         (Some(rung), _) => format!("{rung}, off the global grid"),
         (None, _) => "none".into(),
     };
-    let nodata = [header.nodata.map(|value| format!("{value:?}")), header.masked.then(|| "by mask".into())];
-    let nodata = nodata.into_iter().flatten().reduce(|value, mask| format!("{value}, and {mask}"));
+    let values = header.nodata.iter().chain(&header.more_nodata).map(|value| format!("{value:?}"));
+    let by_mask = (header.masked || header.alpha.is_some()).then(|| "by mask".into());
+    let nodata = values.chain(by_mask).reduce(|value, mask| format!("{value}, and {mask}"));
     let scaled = (header.scale, header.offset) != (1.0, 0.0);
     vec![
         (
@@ -46,6 +47,7 @@ fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
         ),
         ("crs", Some(crs)),
         ("cell", Some(format!("{} x {}", geometry.spacing[0], geometry.spacing[1]))),
+        ("rotation", geometry.axes.map(|[[x, y], _]| format!("{:.4}° counter-clockwise", y.atan2(x).to_degrees()))),
         ("nodes", Some(format!("x {west} to {east}, y {south} to {north}"))),
         ("registration", Some(if dem.is_point_registered() { "point" } else { "area" }.into())),
         ("rung", Some(rung)),

@@ -31,15 +31,21 @@ pub enum Unmeshable {
     TooSmall { rows: usize, cols: usize },
     #[error("it is a POG of class {0}, and heights are a covariate")]
     NotHeights(String),
-    #[error("its CRS is not in metres and its heights have no unit; declare one with gdal_edit.py -units")]
+    #[error("its CRS is not in metres and its heights have no unit; give it with --z-unit m, ft or us-ft")]
     NoHeightUnit,
-    #[error("its values are in \"{0}\", not metres or feet; if that is wrong, correct it with gdal_edit.py -units")]
+    #[error("its values are in \"{0}\", not metres or feet; if that is wrong, give --z-unit")]
     UnknownHeightUnit(String),
+    #[error(
+        "it has no CRS, and its coordinates look like degrees; give --dem-crs, such as EPSG:4326, or `local` for metres"
+    )]
+    LooksLikeDegrees,
+    #[error("its CRS is in degrees, and its coordinates lie off the globe; give the right one with --dem-crs")]
+    NotDegrees,
     #[error("NoData leaves no cell with heights at its corners")]
     NoValidCell,
-    #[error("it has no CRS to convert from; leave out --out-crs")]
+    #[error("it has no CRS to convert from; give --dem-crs, or leave out --out-crs")]
     NoCrs,
-    #[error("it covers too much of the globe for a local projection; choose a CRS with --out-crs")]
+    #[error("it covers too much of the globe for a local projection; choose a CRS with --out-crs, such as EPSG:4326")]
     TooWide,
     #[error("{0}; choose another CRS with --out-crs")]
     Crs(#[from] CrsError),

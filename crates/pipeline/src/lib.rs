@@ -14,6 +14,7 @@
 mod error;
 mod map_crs;
 mod memory;
+mod meshable;
 mod meshing;
 mod outputs;
 mod record;
@@ -30,7 +31,7 @@ pub use outputs::{Format, MeshFile, Outputs};
 pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
 pub use rasputin_pog::{Dem, DemSource, Registration};
-pub use rasputin_raster::{Crs, Placement};
+pub use rasputin_raster::{Crs, Declared, HeightUnit, Placement};
 pub use rasputin_refinement::{Effort, Instructions};
 pub use rasputin_vector::Source;
 pub use rasputin_verify::{Fault, Report};

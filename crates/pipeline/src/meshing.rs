@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use rasputin_mesh::{Angles, Sliver, Tin};
 use rasputin_pog::{Dem, Registration, Shift};
-use rasputin_raster::{Crs, CrsError, CrsKind, Placement, Shape};
+use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
 use rasputin_refinement::{Constraints, RefineError};
 use rayon::prelude::*;
 
 use crate::vectors::Sources;
 use crate::{
-    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, map_crs, memory, stride,
-    tolerance,
+    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, map_crs, memory, meshable,
+    stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -66,7 +66,7 @@ impl Opened {
     fn new(settings: &Settings) -> Result<Self, Error> {
         let started = Instant::now();
         let dem = Dem::open(&settings.dem)?;
-        let crs = check_meshable(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&dem.name))?;
+        let crs = meshable::check(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&dem.name))?;
         let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
         let mut phases = vec![("open", started.elapsed())];
         let map = crs.as_ref().filter(|_| placement.reprojects());
@@ -142,21 +142,6 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     Ok(Mesh { tin, crs, record, phases })
 }
 
-fn check_meshable(dem: &Dem) -> Result<(), Unmeshable> {
-    let (Shape { rows, cols }, header) = (dem.geometry.shape, &dem.header);
-    if rows < 2 || cols < 2 {
-        Err(Unmeshable::TooSmall { rows, cols })
-    } else if let Some(class) = dem.class().filter(|&class| class != "covariate") {
-        Err(Unmeshable::NotHeights(class.into()))
-    } else if let (Some(unit), None) = (&header.unit, header.metres_per_unit) {
-        Err(Unmeshable::UnknownHeightUnit(unit.clone()))
-    } else if header.unit.is_none() && metres_per_height_unit(dem.crs()) != 1.0 {
-        Err(Unmeshable::NoHeightUnit)
-    } else {
-        Ok(())
-    }
-}
-
 /// The part of the record that is known before there is a mesh.
 fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
     let applied_at = dem.shift.and_then(|shift| shift.applied_at);
@@ -164,6 +149,7 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
     Record {
         crs: crs.map(|crs| crs.code.as_ref().unwrap_or(&crs.wkt).clone()),
         min_angle_asked_deg: settings.min_angle.degrees(),
+        dem_z_unit: dem.header.unit.clone(),
         rung: dem.rung.map(|rung| rung.to_string()),
         registration_shift: dem.shift.map(|_| Shift::CELLS),
         registration_shift_arcseconds: applied_at.map(|rung| rung.arcseconds().to_string()),

@@ -9,6 +9,8 @@ pub struct Record {
     pub vertices: usize,
     /// The code of the mesh's CRS, or its WKT if it has none.
     pub crs: Option<String>,
+    /// The declared unit of the DEM's heights. With none, they were taken as metres.
+    pub dem_z_unit: Option<String>,
     pub tolerance_m: Option<f64>,
     pub effort: Option<&'static str>,
     pub stride: Option<usize>,

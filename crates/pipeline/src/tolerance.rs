@@ -14,11 +14,11 @@ pub(crate) fn mesh(
     settings: &Settings,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Refined, Unmeshable> {
-    let [dx, dy] = dem.geometry.spacing;
+    let [col_step, row_step] = dem.geometry.steps();
     let ground = if placement.reprojects() {
         Ground::curved(dem.geometry.shape, |points| placement.to_map(points))?
     } else {
-        Ground::flat([dx, 0.0], [0.0, -dy])
+        Ground::flat(col_step, row_step)
     };
     let goal = Goal {
         tolerance: tolerance.metres(),

@@ -70,7 +70,7 @@ impl Dem {
     }
 
     fn open_file(path: &Path, source: &DemSource) -> Result<Self, ReadError> {
-        let file = RasterFile::open(path)?;
+        let file = RasterFile::open(path, &source.declared)?;
         let header = file.header.clone();
         let geometry = header.geometry;
         let mut dem = Self {
@@ -84,7 +84,10 @@ impl Dem {
             shift: None,
         };
         let in_degrees = dem.crs().is_some_and(|crs| crs.kind == CrsKind::Geographic && crs.unit == 1.0);
-        if in_degrees && let Some(rung) = Rung::snap(geometry.spacing, geometry.shape) {
+        if in_degrees
+            && geometry.axes.is_none()
+            && let Some(rung) = Rung::snap(geometry.spacing, geometry.shape)
+        {
             dem.enter(rung, source.registration.unwrap_or_default());
         }
         Ok(dem)

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
+use rasputin_raster::Declared;
+
 use crate::Registration;
 
 #[derive(Clone, Debug, Default)]
 pub struct DemSource {
     pub paths: Vec<PathBuf>,
+    /// What the files do not say.
+    pub declared: Declared,
     /// Surveyed, unless given here or in the title of a mesh that is verified.
     pub registration: Option<Registration>,
 }

@@ -106,7 +106,9 @@ fn pick_bands(dataset: &Dataset, declared: &Declared) -> Result<(usize, Option<u
     let (alphas, others): (Vec<_>, Vec<_>) = (1..=count).partition(is_alpha);
     let heights = match (declared.band, &others[..]) {
         (_, []) => return Err("it has no band of heights".into()),
-        (Some(band), _) if band.get() > count => return Err(format!("it has no band {band}; --band goes up to {count}")),
+        (Some(band), _) if band.get() > count => {
+            return Err(format!("it has no band {band}; --band goes up to {count}"));
+        }
         (Some(band), _) => band.get(),
         (None, &[only]) => only,
         (None, _) => return Err(format!("it has {count} bands; pick the one with heights with --band")),
@@ -119,7 +121,8 @@ fn cell_centres(dataset: &Dataset) -> Result<(Geometry, [bool; 2]), String> {
     let cross = |a: [f64; 2], b: [f64; 2]| a[0] * b[1] - a[1] * b[0];
     let is_sound = |t: &[f64; 6]| t.iter().all(|term| term.is_finite()) && cross([t[1], t[4]], [t[2], t[5]]) != 0.0;
     // Some drivers give the transform of a plain picture where the file has none.
-    let transform = dataset.geo_transform().ok().filter(|t| is_sound(t) && *t != [0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    let is_stand_in = |t: &[f64; 6]| *t == [0.0, 1.0, 0.0, 0.0, 0.0, 1.0] && dataset.driver().short_name() != "XYZ";
+    let transform = dataset.geo_transform().ok().filter(|t| is_sound(t) && !is_stand_in(t));
     let [x, x_per_col, x_per_row, y, y_per_col, y_per_row] =
         transform.ok_or("it does not say where its cells lie; set that with gdal_translate -a_ullr")?;
     let (cols, rows) = dataset.raster_size();

@@ -21,7 +21,8 @@ const SEQUENTIAL_DRIVERS: [&str; 11] =
 /// Whether reading one window may mean decoding all that comes before it.
 pub(crate) fn is_sequential(name: &Path, dataset: &Dataset, header: &Header) -> bool {
     let (name, driver) = (name.to_string_lossy().to_lowercase(), dataset.driver().short_name());
-    let is_packed = ["/vsizip/", "/vsigzip/", ".zip", ".gz"].iter().any(|&mark| name.starts_with(mark) || name.ends_with(mark));
+    let is_packed =
+        ["/vsizip/", "/vsigzip/", ".zip", ".gz"].iter().any(|&mark| name.starts_with(mark) || name.ends_with(mark));
     let Shape { rows, cols } = header.geometry.shape;
     // GDAL may present one strip as many blocks, but only the first has an offset.
     let lacks_second_strip =

@@ -17,7 +17,8 @@ fn read_back<T: Copy + GdalType>(stored: &[T], declare: impl FnOnce(&mut RasterB
     dataset.close().unwrap();
 
     let cols = stored.len() - 1;
-    let heights = RasterFile::open(&path).unwrap().read(Window { row: 0, col: 1, rows: 1, cols }).unwrap();
+    let heights =
+        RasterFile::open(&path, &Default::default()).unwrap().read(Window { row: 0, col: 1, rows: 1, cols }).unwrap();
     (0..cols).map(|col| Some(heights.get(col)).filter(|height| !height.is_nan())).collect()
 }
 
@@ -28,7 +29,7 @@ fn nodata(value: f64) -> impl FnOnce(&mut RasterBand) {
 #[test]
 fn nodata_is_compared_in_the_bands_own_type() {
     assert_eq!(read_back(&[0.0, -9999.9f32, 1.5], nodata(-9999.9)), [None, Some(1.5)]);
-    assert_eq!(read_back(&[0, -32768i16, -32767], nodata(-32768.0)), [None, Some(-32767.0)]);
+    assert_eq!(read_back(&[0, -32768i16, -32766], nodata(-32768.0)), [None, Some(-32766.0)]);
     assert_eq!(read_back(&[9, 0u8, 255], nodata(-1.0)), [Some(0.0), Some(255.0)]);
     assert_eq!(read_back(&[0, i32::MAX, i32::MAX - 1], nodata(i32::MAX.into())), [None, Some(2_147_483_646.0)]);
     assert_eq!(read_back(&[0.0, 0.1, 0.1f64.next_up()], nodata(0.1)), [None, Some(0.1f64.next_up())]);

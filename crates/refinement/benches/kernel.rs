@@ -7,7 +7,7 @@ use rasputin_refinement::{Effort, Goal, Ground, refine};
 const SIDE: usize = 1024;
 
 fn mountains() -> Block {
-    let file = RasterFile::open(&rasputin_fixtures::path(rasputin_fixtures::SAN_GABRIEL)).unwrap();
+    let file = RasterFile::open(&rasputin_fixtures::path(rasputin_fixtures::SAN_GABRIEL), &Default::default()).unwrap();
     let Shape { rows, cols } = file.shape();
     let crop = file.read(Window { row: 0, col: 0, rows, cols }).unwrap();
     let mirror = |index: usize, count: usize| (index % (2 * count - 2)).min(2 * count - 2 - index % (2 * count - 2));

@@ -44,7 +44,7 @@ fn rasters_that_would_be_misread() {
     let north_up = "<GeoTransform>0,1,0,9,0,-1</GeoTransform>";
     let cases = [
         ("<VRTRasterBand/>".to_owned(), "where its cells lie"),
-        ("<GeoTransform>0,1,0.5,9,0.5,-1</GeoTransform><VRTRasterBand/>".to_owned(), "rotated"),
+        ("<GeoTransform>0,1,1,9,1,1</GeoTransform><VRTRasterBand/>".to_owned(), "where its cells lie"),
         (format!("{north_up}<VRTRasterBand/><VRTRasterBand/>"), "2 bands"),
         (format!("{north_up}<VRTRasterBand><UnitType>K</UnitType></VRTRasterBand>"), "not metres or feet"),
     ];

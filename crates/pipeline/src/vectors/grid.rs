@@ -76,7 +76,7 @@ impl Grid {
     pub fn pixel_area_under(&self, tin: &Tin) -> f64 {
         let [width, height] = self.pixel_m();
         if self.is_equal_area() {
-            return width * height;
+            return width * height * self.geometry.squareness();
         }
         let steps = (self.cells.len() - 1) as f64;
         let add = |[cells, metres]: [f64; 2], triangle: &[u32; 3]| {
@@ -91,12 +91,12 @@ impl Grid {
         let sums: Vec<_> =
             tin.triangles.par_chunks(TRIANGLES_PER_TASK).map(|chunk| chunk.iter().fold([0.0; 2], add)).collect();
         let [cells, metres] = [0, 1].map(|part| sums.iter().map(|sum| sum[part]).sum::<f64>());
-        metres / cells / self.pixels_per_cell.map(f64::from).iter().product::<f64>()
+        metres / cells * self.geometry.squareness() / self.pixels_per_cell.map(f64::from).iter().product::<f64>()
     }
 
     /// From column and row to `crs`, or to the DEM's own coordinates. Points with no place there become NaN.
     pub fn leave(&self, points: &mut [Point], crs: Option<&Crs>) -> Result<(), CrsError> {
-        let pole = self.crs.as_ref().and_then(full_turn).map_or(f64::INFINITY, |turn| turn / 4.0);
+        let pole = self.crs.as_ref().and_then(Crs::full_turn).map_or(f64::INFINITY, |turn| turn / 4.0);
         for point in points.iter_mut() {
             let [x, y] = self.geometry.point(*point);
             *point = [x, y.clamp(-pole, pole)];
@@ -111,7 +111,7 @@ impl Grid {
     pub fn enter(&self, points: &mut [Point], crs: Option<&Crs>) -> Result<(), CrsError> {
         if let Some((own, other)) = self.crs.as_ref().zip(crs) {
             reproject_where_possible(points, other, own)?;
-            if let Some(turn) = full_turn(own) {
+            if let Some(turn) = own.full_turn() {
                 let [centre, _] = self.geometry.point(self.geometry.last().map(|last| last / 2.0));
                 points.iter_mut().for_each(|point| point[0] = turned_towards(point[0], centre, turn));
             }
@@ -119,11 +119,6 @@ impl Grid {
         points.iter_mut().for_each(|point| *point = self.geometry.position(*point));
         Ok(())
     }
-}
-
-/// 360° in the unit of a geographic CRS.
-pub(super) fn full_turn(crs: &Crs) -> Option<f64> {
-    (crs.kind == CrsKind::Geographic).then(|| 360.0 / crs.unit)
 }
 
 /// The same meridian, named by the number nearest to `centre`. Half a turn away, it keeps its name.

@@ -8,7 +8,7 @@ use rasputin_vector::{Contents, Extent, Flaws, Layer, Point, Shape, Source};
 
 use super::area::extent_of;
 use super::clip::clip;
-use super::grid::{Grid, full_turn};
+use super::grid::Grid;
 use super::route::Route;
 use crate::{Error, Unusable};
 
@@ -88,7 +88,7 @@ impl Input {
 
 /// False if the CRS is in degrees and most of the points cannot be.
 fn could_be_in(crs: &Crs, points: &[Point]) -> bool {
-    let Some(turn) = full_turn(crs) else { return true };
+    let Some(turn) = crs.full_turn() else { return true };
     // Twice the range of latitudes, so that degrees with swapped axes still count as degrees.
     let strays = points.iter().filter(|[x, y]| x.abs() > 1.5 * turn || y.abs() > turn / 2.0).count();
     2 * strays < points.len().max(1)
@@ -123,7 +123,7 @@ fn close_lines(shapes: &mut Vec<Shape>, kind: Kind, source: &Source) -> Result<u
 }
 
 fn no_overlap(extent: Extent, crs: Option<&Crs>, dem_there: Extent, grid: &Grid) -> Unusable {
-    let corners = [grid.nodes().min, grid.nodes().max].map(|corner| grid.geometry.point(corner));
+    let corners = grid.geometry.corners();
     let place = |extent: Extent, crs: Option<&Crs>| match crs {
         Some(crs) => format!("{extent} in {crs}"),
         None => format!("{extent} with no CRS"),
@@ -138,7 +138,7 @@ fn no_overlap(extent: Extent, crs: Option<&Crs>, dem_there: Extent, grid: &Grid)
     } else if swapped.overlaps(dem_there) {
         "its x and y seem to be swapped"
     } else if grid.crs.is_none() {
-        "give the DEM its CRS with gdal_edit.py -a_srs"
+        "give the DEM its CRS with --dem-crs"
     } else if crs.is_none() {
         "give it its CRS with ogr2ogr -a_srs"
     } else {

@@ -4,7 +4,7 @@ use rasputin_raster::{Crs, CrsError, CrsKind};
 use rasputin_vector::{Extent, Point, Shape};
 
 use super::clip::{clip, subdivide};
-use super::grid::{Grid, full_turn, turned_towards};
+use super::grid::{Grid, turned_towards};
 use crate::Unusable;
 
 /// This near the DEM, a point has a sound place in the DEM's CRS and in the mesh's.
@@ -39,7 +39,7 @@ impl<'a> Route<'a> {
     /// Without a CRS, the shapes are in the DEM's own coordinates.
     pub fn new(grid: &'a Grid, crs: Option<&'a Crs>) -> Result<Self, CrsError> {
         let crs = crs.filter(|crs| grid.crs.as_ref().is_some_and(|own| !own.is_same(crs)));
-        let mut turn = crs.or(grid.crs.as_ref()).and_then(full_turn);
+        let mut turn = crs.or(grid.crs.as_ref()).and_then(Crs::full_turn);
         let boxes = [grid.nodes(), grid.nodes().grown(grid.cell_m().map(|side| SURROUNDINGS_M / side))];
         let mut probes: Vec<_> = boxes.into_iter().flat_map(probes_over).collect();
         grid.leave(&mut probes, crs)?;
