@@ -1,9 +1,12 @@
 //! The 25 cell sizes of the global grids, as exact fractions, and how they nest.
 
 use std::fmt;
+use std::str::FromStr;
 
 use num_rational::Ratio;
-use rasputin_raster::Shape;
+use rasputin_raster::{Geometry, Shape};
+
+use crate::Extent;
 
 type Fraction = Ratio<u64>;
 
@@ -74,6 +77,13 @@ impl Rung {
         Shape { rows, cols: 2 * rows }
     }
 
+    /// The nodes of some of this rung's cells: their centres, moved back by half of a shift of `undone` degrees.
+    pub fn geometry(self, cells: Extent, undone: f64) -> Geometry {
+        let inset = (self.degrees() - undone) / 2.0;
+        let global = Geometry::new(cells.shape(), [-180.0 + inset, 90.0 - inset], [self.degrees(); 2]);
+        Geometry { first: cells.start().map(|index| index as f64), ..global }
+    }
+
     pub fn is_main(self) -> bool {
         MAIN.contains(&self.arcseconds.into())
     }
@@ -103,5 +113,27 @@ impl Rung {
 impl fmt::Display for Rung {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}sec", self.arcseconds.to_string().replace('/', "-"))
+    }
+}
+
+impl FromStr for Rung {
+    type Err = String;
+
+    /// Takes arcseconds as people write them: `3`, `1/3`, `0.3`, `0.333` or `1-3sec`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().trim_end_matches("sec");
+        let (over, under) = text.split_once(['/', '-']).unwrap_or((text, "1"));
+        let size =
+            over.trim().parse::<f64>().ok().zip(under.trim().parse::<f64>().ok()).map(|(over, under)| over / under);
+        let size =
+            size.filter(|size| size.is_finite() && *size > 0.0).ok_or("give arcseconds such as 3, 1/3 or 0.3")?;
+        let (all, ratio) = (Self::all(), |rung: &Self| size / (rung.degrees() * 3600.0));
+        // A third and a ninth have no exact decimal, so three digits will do.
+        let slack = |rung: &Self| if rung.arcseconds.denom().is_multiple_of(3) { 1.1e-3 } else { 1e-12 };
+        all.iter().copied().find(|rung| (ratio(rung) - 1.0).abs() <= slack(rung)).ok_or_else(|| {
+            let above = all.partition_point(|rung| ratio(rung) > 1.0).clamp(1, all.len() - 1);
+            let [finer, coarser] = [all[above - 1], all[above]].map(Self::arcseconds);
+            format!("no rung has that many arcseconds; the nearest are {finer} and {coarser}")
+        })
     }
 }

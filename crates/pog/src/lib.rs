@@ -1,9 +1,20 @@
 //! Pyramidal Cloud-Optimized GeoTIFFs (POGs): the ladder of global grids, and how a DEM enters it.
 
+mod area;
+mod band;
+mod cell_extent;
+mod cells;
+mod class;
+mod entry;
 mod ingest;
 mod ladder;
 mod source;
 
+pub use band::Band;
+pub use cell_extent::Extent;
+pub use cells::{CellSource, Value, cleaned};
+pub use class::{Class, Weighting, nodata_of};
+pub use entry::{Entered, Entry, EntryError, Grid, Method};
 pub use ingest::{Dem, Registration, Shift};
 pub use ladder::Rung;
 pub use source::DemSource;

@@ -21,6 +21,6 @@ pub use ffi::files_of;
 pub use file::{RasterFile, open_dataset};
 pub use geometry::Geometry;
 pub use header::Header;
-pub use placement::{Placement, reproject_where_possible};
+pub use placement::{Placement, Reprojection, reproject_where_possible};
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use gdal::spatial_ref::CoordTransform;
 use rayon::prelude::*;
 
 use crate::{Crs, CrsError, Geometry};
@@ -70,20 +71,36 @@ pub fn reproject_where_possible<const N: usize>(
     let chunks = Mutex::new(points.chunks_mut(POINTS_PER_TASK));
     let next_chunk = || chunks.lock().expect("no panic under this lock").next();
     let work = |_| {
-        let transform = from.transform_to(to)?;
+        let reprojection = Reprojection::new(from, to)?;
         let mut failed = 0;
         while let Some(chunk) = next_chunk() {
-            let (mut xs, mut ys): (Vec<_>, Vec<_>) = chunk.iter().map(|point| (point[0], point[1])).unzip();
-            // Points that fail come back infinite. Whether the call then fails too depends on GDAL's version.
-            let outcome = transform.transform_coords(&mut xs, &mut ys, &mut []);
-            let all_failed = outcome.is_err() && xs.iter().chain(&ys).all(|value| value.is_finite());
-            for (point, (x, y)) in chunk.iter_mut().zip(xs.into_iter().zip(ys)) {
-                let has_place = !all_failed && x.is_finite() && y.is_finite();
-                (point[0], point[1]) = if has_place { (x, y) } else { (f64::NAN, f64::NAN) };
-                failed += usize::from(!has_place);
-            }
+            failed += reprojection.apply(chunk);
         }
         Ok(failed)
     };
     (0..workers).into_par_iter().map(work).sum()
+}
+
+/// The way from one CRS to another, for one thread.
+pub struct Reprojection(CoordTransform);
+
+impl Reprojection {
+    pub fn new(from: &Crs, to: &Crs) -> Result<Self, CrsError> {
+        from.transform_to(to).map(Self)
+    }
+
+    /// Points that have no place become NaN, and are counted.
+    pub fn apply<const N: usize>(&self, points: &mut [[f64; N]]) -> usize {
+        let mut failed = 0;
+        let (mut xs, mut ys): (Vec<_>, Vec<_>) = points.iter().map(|point| (point[0], point[1])).unzip();
+        // Points that fail come back infinite. Whether the call then fails too depends on GDAL's version.
+        let outcome = self.0.transform_coords(&mut xs, &mut ys, &mut []);
+        let all_failed = outcome.is_err() && xs.iter().chain(&ys).all(|value| value.is_finite());
+        for (point, (x, y)) in points.iter_mut().zip(xs.into_iter().zip(ys)) {
+            let has_place = !all_failed && x.is_finite() && y.is_finite();
+            (point[0], point[1]) = if has_place { (x, y) } else { (f64::NAN, f64::NAN) };
+            failed += usize::from(!has_place);
+        }
+        failed
+    }
 }
