@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use rasputin::{Crs, Declared, DemSource, HeightUnit, Registration};
+use rasputin::{Crs, Declared, DemSource, HeightUnit, Registration, Rung};
 
 #[derive(clap::Args)]
 pub struct DemFlags {
@@ -36,6 +36,10 @@ pub struct ReadingFlags {
     /// The band that holds the heights, counted from 1
     #[arg(long, value_name = "N", help_heading = "Input")]
     band: Option<NonZeroUsize>,
+    /// Read the DEM at this rung of the POG ladder, such as 3, 1/3 or 0.3: from a POG's overview, or else by one
+    /// resample [default: its own grid, or as a verified mesh says]
+    #[arg(long, value_name = "A", help_heading = "Input")]
+    arcseconds: Option<Rung>,
     /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
     /// [default: surveyed, or as a verified mesh says]
     #[arg(long, value_enum, help_heading = "Input")]
@@ -50,7 +54,7 @@ impl ReadingFlags {
             nodata: self.nodata.clone(),
             band: self.band,
         };
-        DemSource { paths, declared, registration: self.registration.map(Into::into) }
+        DemSource { paths, declared, arcseconds: self.arcseconds, registration: self.registration.map(Into::into) }
     }
 }
 

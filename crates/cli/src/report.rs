@@ -14,6 +14,11 @@ pub fn summary(mesh: &Mesh) -> String {
     let parts = [
         Some(format!("{} triangles, {} vertices in {crs}", count(record.triangles), count(record.vertices))),
         record.tolerance_m.map(|tolerance| format!("within {tolerance} m of the DEM")),
+        record
+            .arcseconds
+            .as_ref()
+            .zip(record.rung_entry.as_ref())
+            .map(|(size, how)| format!("DEM read at {size}″ ({how})")),
         record.dem_z_unit.is_none().then(|| "heights taken as metres".into()),
         record.stride.map(|stride| format!("stride {stride}")),
         Some(format!("smallest angle {:.1}°", record.min_angle_deg)),

@@ -30,7 +30,7 @@ pub use meshing::{Mesh, Phases, mesh, run};
 pub use outputs::{Format, MeshFile, Outputs};
 pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
-pub use rasputin_pog::{Dem, DemSource, Registration};
+pub use rasputin_pog::{Dem, DemSource, Registration, Rung};
 pub use rasputin_raster::{Crs, Declared, HeightUnit, Placement};
 pub use rasputin_refinement::{Effort, Instructions};
 pub use rasputin_vector::Source;

@@ -14,7 +14,7 @@ pub(crate) fn check(dem: &Dem) -> Result<(), Unmeshable> {
         Err(Unmeshable::NotHeights(class.into()))
     } else if let (Some(unit), None) = (&header.unit, header.metres_per_unit) {
         Err(Unmeshable::UnknownHeightUnit(unit.clone()))
-    } else if header.unit.is_none() && metres_per_height_unit(dem.crs()) != 1.0 {
+    } else if header.unit.is_none() && metres_per_height_unit(header.crs.as_ref()) != 1.0 {
         Err(Unmeshable::NoHeightUnit)
     } else if dem.crs().is_none() && looks_like_degrees(&dem.geometry) {
         Err(Unmeshable::LooksLikeDegrees)

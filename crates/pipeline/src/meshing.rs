@@ -151,6 +151,8 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
         min_angle_asked_deg: settings.min_angle.degrees(),
         dem_z_unit: dem.header.unit.clone(),
         rung: dem.rung.map(|rung| rung.to_string()),
+        arcseconds: settings.dem.arcseconds.map(|rung| rung.arcseconds().to_string()),
+        rung_entry: dem.entrance.as_ref().map(|entrance| entrance.method.to_string()),
         registration_shift: dem.shift.map(|_| Shift::CELLS),
         registration_shift_arcseconds: applied_at.map(|rung| rung.arcseconds().to_string()),
         registration: dem.shift.map(|_| if undone { "surveyed" } else { "cell" }),

@@ -125,6 +125,7 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
         ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
         ("tolerance_m", record.tolerance_m.map(short)),
         ("stride", record.stride.map(|stride| stride.to_string())),
+        ("arcseconds", record.arcseconds.clone()),
         ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),
     ];
     facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()

@@ -27,6 +27,9 @@ pub struct Record {
     /// The nodes that the stride picked and that are NoData.
     pub nodata_vertices_removed: usize,
     pub rung: Option<String>,
+    /// The rung that was asked for, and how the DEM came to it.
+    pub arcseconds: Option<String>,
+    pub rung_entry: Option<String>,
     pub registration_shift: Option<&'static str>,
     /// The rung at which the shift was applied.
     pub registration_shift_arcseconds: Option<String>,

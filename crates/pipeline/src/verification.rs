@@ -41,9 +41,12 @@ impl Verification {
             (None, Some(text)) => Some(text.parse().map_err(|_| format!("its title has tolerance_m={text}"))?),
             (given, _) => given,
         };
+        let titled_rung =
+            titled("arcseconds").map(|text| text.parse().map_err(|_| format!("its title has arcseconds={text}")));
+        let arcseconds = self.dem.arcseconds.or(titled_rung.transpose()?);
         let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
         let registration = self.dem.registration.or(titled_registration);
-        let dem = Dem::open(&DemSource { registration, ..self.dem.clone() })?;
+        let dem = Dem::open(&DemSource { registration, arcseconds, ..self.dem.clone() })?;
         meshable::check(&dem).map_err(|cause| format!("{}: {cause}", dem.name.display()))?;
         let own_crs = self.own_crs(titled("crs"))?;
         let crs = own_crs.as_ref().or(dem.crs());

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use gdal::errors::GdalError;
-use gdal::raster::{GdalDataType, GdalType, RasterBand};
+use gdal::raster::{GdalDataType, RasterBand};
 use gdal::{Dataset, GdalOpenFlags};
-use rasputin_raster::{ReadError, Window, open_dataset};
+use rasputin_raster::{Header, ReadError, Window, open_dataset, read_window};
 
 use crate::{CellSource, Value};
 
@@ -14,18 +14,26 @@ use crate::{CellSource, Value};
 #[derive(Debug)]
 pub struct Band {
     path: PathBuf,
-    /// From 1.
-    number: usize,
-    /// From 0, finest first.
+    header: Header,
     overview: Option<usize>,
     /// A dataset serves one thread at a time.
     idle: Mutex<Vec<Dataset>>,
 }
 
 impl Band {
-    /// The first read opens the file.
-    pub fn new(path: &Path, number: usize, overview: Option<usize>) -> Self {
-        Self { path: path.into(), number, overview, idle: Mutex::default() }
+    /// The band that `header` describes. The first read opens the file.
+    pub fn new(path: &Path, header: &Header) -> Self {
+        Self { path: path.into(), header: header.clone(), overview: None, idle: Mutex::default() }
+    }
+
+    /// A level of a POG, counted from 0, finest first.
+    pub fn overview(self, level: usize) -> Self {
+        Self { overview: Some(level), ..self }
+    }
+
+    /// Lets go of the file until the next read.
+    pub fn close(&self) {
+        self.idle().clear();
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Dataset>> {
@@ -35,49 +43,69 @@ impl Band {
     fn read<V: Value>(
         &self,
         window: Window,
-        decode: impl Fn(&RasterBand, &RasterBand) -> Result<Vec<V>, GdalError>,
+        decode: impl Fn(&RasterBand, Window) -> Result<Vec<V>, GdalError>,
     ) -> Result<Vec<V>, ReadError> {
-        let idle = self.idle().pop();
+        let (idle, header, window) = (self.idle().pop(), &self.header, self.header.in_file(window));
         let mut dataset = idle.map_or_else(|| open_dataset(&self.path, GdalOpenFlags::GDAL_OF_RASTER), Ok)?;
         let mut read = || {
-            let base = dataset.rasterband(self.number)?;
-            let overview = self.overview.map(|level| base.overview(level)).transpose()?;
-            let band = overview.as_ref().unwrap_or(&base);
-            let (mut values, flags) = (decode(&base, band)?, band.mask_flags()?);
-            if !flags.is_all_valid() && !flags.is_nodata() {
-                let cells = values.iter_mut().zip(stored::<u8>(&band.open_mask_band()?, window)?);
+            let level = |number| {
+                let base = dataset.rasterband(number)?;
+                if let Some(level) = self.overview { base.overview(level) } else { Ok(base) }
+            };
+            let band = level(header.band)?;
+            let mut values = decode(&band, window)?;
+            for mask in [header.masked.then(|| band.open_mask_band()), header.alpha.map(level)].into_iter().flatten() {
+                let cells = values.iter_mut().zip(read_window::<u8>(&mask?, window)?);
                 cells.filter(|&(_, opacity)| opacity == 0).for_each(|(value, _)| *value = V::MISSING);
             }
             dataset.flush_cache().map(|()| values)
         };
-        let values =
+        let mut values =
             read().map_err(|error| ReadError { name: self.path.display().to_string(), cause: cause(error) })?;
         self.idle().push(dataset);
+        header.unmirror(&mut values, window.cols);
         Ok(values)
+    }
+
+    /// For every type that doubles hold exactly.
+    fn through_doubles<V: Value>(&self, band: &RasterBand, window: Window) -> Result<Vec<V>, GdalError> {
+        let Header { signed_bytes, nodata, ref more_nodata, .. } = self.header;
+        let cell = |value: f64| {
+            let value = if signed_bytes && value > 127.0 { value - 256.0 } else { value };
+            let is_valid = value.is_finite() && Some(value) != nodata && !more_nodata.contains(&value);
+            if is_valid { V::exact(value) } else { V::MISSING }
+        };
+        Ok(read_window::<f64>(band, window)?.into_iter().map(cell).collect())
+    }
+
+    fn wide<T: Copy + PartialEq + TryInto<i64>>(
+        &self,
+        stored: Vec<T>,
+        nodata: Option<T>,
+    ) -> Result<Vec<i64>, GdalError> {
+        let cell = |value: T| match value.try_into() {
+            _ if Some(value) == nodata => Ok(i64::MISSING),
+            Ok(whole) if self.header.more_nodata.contains(&(whole as f64)) => Ok(i64::MISSING),
+            Ok(whole) if whole != i64::MISSING => Ok(whole),
+            _ => Err(GdalError::BadArgument("it holds an integer of 2^63 or more in size".into())),
+        };
+        stored.into_iter().map(cell).collect()
     }
 }
 
 impl CellSource<f64> for Band {
     /// What is not finite is missing too.
     fn cells(&self, window: Window) -> Result<Vec<f64>, ReadError> {
-        self.read(window, |base, band| {
-            let nodata = base.no_data_value().unwrap_or(f64::NAN);
-            let nodata = if base.band_type() == GdalDataType::Float32 { (nodata as f32).into() } else { nodata };
-            let values = stored::<f64>(band, window)?.into_iter();
-            Ok(values.map(|value| if value != nodata && value.is_finite() { value } else { f64::MISSING }).collect())
-        })
+        self.read(window, |band, window| self.through_doubles(band, window))
     }
 }
 
 impl CellSource<i64> for Band {
     fn cells(&self, window: Window) -> Result<Vec<i64>, ReadError> {
-        self.read(window, |base, band| match base.band_type() {
-            GdalDataType::UInt64 => exact(stored::<u64>(band, window)?, base.no_data_value_u64()),
-            GdalDataType::Int64 => exact(stored::<i64>(band, window)?, base.no_data_value_i64()),
-            narrow if narrow.is_integer() => {
-                let nodata = base.no_data_value().filter(|value| value.fract() == 0.0).map(|value| value as i64);
-                exact(stored::<i64>(band, window)?, nodata)
-            }
+        self.read(window, |band, window| match self.header.data_type {
+            GdalDataType::UInt64 => self.wide(read_window::<u64>(band, window)?, band.no_data_value_u64()),
+            GdalDataType::Int64 => self.wide(read_window::<i64>(band, window)?, band.no_data_value_i64()),
+            narrow if narrow.is_integer() => self.through_doubles(band, window),
             _ => Err(GdalError::BadArgument("its values are not integers".into())),
         })
     }
@@ -89,20 +117,4 @@ fn cause(error: GdalError) -> String {
         GdalError::CplError { msg, .. } => format!("the file is truncated or damaged ({msg})"),
         other => other.to_string(),
     }
-}
-
-fn exact<T: Copy + PartialEq + TryInto<i64>>(stored: Vec<T>, nodata: Option<T>) -> Result<Vec<i64>, GdalError> {
-    let mut fits = true;
-    let convert = |value: T| {
-        let whole = value.try_into().unwrap_or(i64::MISSING);
-        fits &= !whole.is_missing() || Some(value) == nodata;
-        if Some(value) == nodata { i64::MISSING } else { whole }
-    };
-    let values = stored.into_iter().map(convert).collect();
-    if fits { Ok(values) } else { Err(GdalError::BadArgument("it holds an integer of 2^63 or more in size".into())) }
-}
-
-fn stored<T: Copy + GdalType>(band: &RasterBand, window: Window) -> Result<Vec<T>, GdalError> {
-    let size = (window.cols, window.rows);
-    Ok(band.read_as((window.col as isize, window.row as isize), size, size, None)?.into_shape_and_vec().1)
 }

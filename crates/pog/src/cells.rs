@@ -19,6 +19,9 @@ pub trait Value: Copy + Debug + PartialOrd + Send + Sync + 'static {
 
     fn from_i64(value: i64) -> Self;
 
+    /// For a double that holds such a value.
+    fn exact(value: f64) -> Self;
+
     /// Integers round half away from zero.
     fn nearest(value: f64) -> Self;
 
@@ -51,6 +54,10 @@ impl Value for f64 {
         value as f64
     }
 
+    fn exact(value: f64) -> Self {
+        value
+    }
+
     fn nearest(value: f64) -> Self {
         value
     }
@@ -79,6 +86,10 @@ impl Value for i64 {
 
     fn from_i64(value: i64) -> Self {
         value
+    }
+
+    fn exact(value: f64) -> Self {
+        value as i64
     }
 
     fn nearest(value: f64) -> Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rasputin_raster::{Crs, CrsKind, Geometry, Header, HeightSource, RasterFile, ReadError};
 
-use crate::{DemSource, Rung};
+use crate::{DemSource, Entrance, Rung};
 
 /// The share of a cell by which a grid may miss the global one and still lie on it.
 const ALIGNMENT: f64 = 1e-6;
@@ -59,12 +59,14 @@ pub struct Dem {
     /// Whether every sample has an address in the rung's global grid.
     pub on_global_grid: bool,
     pub shift: Option<Shift>,
+    /// Present if a rung was asked for.
+    pub entrance: Option<Entrance>,
 }
 
 impl Dem {
     pub fn open(source: &DemSource) -> Result<Self, ReadError> {
         match source.paths.as_slice() {
-            [path] => Self::open_file(path, source),
+            [path] => Self::open_file(path, source)?.with_overview(source)?.at_rung(source),
             _ => Err(ReadError { name: "the DEM".into(), cause: "give one path".into() }),
         }
     }
@@ -82,6 +84,7 @@ impl Dem {
             rung: None,
             on_global_grid: false,
             shift: None,
+            entrance: None,
         };
         let in_degrees = dem.crs().is_some_and(|crs| crs.kind == CrsKind::Geographic && crs.unit == 1.0);
         if in_degrees
@@ -94,7 +97,7 @@ impl Dem {
     }
 
     pub fn crs(&self) -> Option<&Crs> {
-        self.header.crs.as_ref()
+        self.entrance.as_ref().and_then(|entrance| entrance.crs.as_ref()).or(self.header.crs.as_ref())
     }
 
     /// Whether the file calls its values samples at points, as opposed to means over cells.

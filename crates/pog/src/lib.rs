@@ -1,6 +1,7 @@
 //! Pyramidal Cloud-Optimized GeoTIFFs (POGs): the ladder of global grids, and how a DEM enters it.
 
 mod area;
+mod at_rung;
 mod band;
 mod cell_extent;
 mod cells;
@@ -10,6 +11,7 @@ mod ingest;
 mod ladder;
 mod source;
 
+pub use at_rung::Entrance;
 pub use band::Band;
 pub use cell_extent::Extent;
 pub use cells::{CellSource, Value, cleaned};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rasputin_raster::Declared;
 
-use crate::Registration;
+use crate::{Registration, Rung};
 
 #[derive(Clone, Debug, Default)]
 pub struct DemSource {
@@ -13,6 +13,8 @@ pub struct DemSource {
     pub declared: Declared,
     /// Surveyed, unless given here or in the title of a mesh that is verified.
     pub registration: Option<Registration>,
+    /// The rung to read it at. Without one, nothing is resampled.
+    pub arcseconds: Option<Rung>,
 }
 
 impl DemSource {

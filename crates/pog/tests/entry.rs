@@ -6,7 +6,7 @@ use rasputin_pog::{
     Band, CellSource, Class, Entered, Entry, EntryError, Extent, Grid, Method, Rung, Shift, Value, Weighting, cleaned,
     nodata_of,
 };
-use rasputin_raster::{Crs, Geometry, Reprojection, Shape, Window};
+use rasputin_raster::{Crs, Geometry, RasterFile, Reprojection, Shape, Window};
 
 const INTENSIVE: Class = Class::Intensive(Weighting::Area);
 const CATEGORICAL: Class = Class::Categorical { none: 7 };
@@ -264,13 +264,15 @@ fn only_a_datum_near_wgs_84_is_taken_for_it() {
 fn a_band_gives_wide_integers_exactly() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("wide.tif");
-    let dataset =
+    let mut dataset =
         DriverManager::get_driver_by_name("GTiff").unwrap().create_with_band_type::<u64, _>(&path, 3, 1, 1).unwrap();
     let mut band = dataset.rasterband(1).unwrap();
     band.set_no_data_value_u64(Some(u64::MAX)).unwrap();
     band.write((0, 0), (3, 1), &mut Buffer::new((3, 1), vec![(1 << 60) + 1, u64::MAX, 1 << 63])).unwrap();
+    dataset.set_geo_transform(&[5.0, 1.0, 0.0, 5.0, 0.0, -1.0]).unwrap();
     dataset.close().unwrap();
-    let read = |cols| CellSource::<i64>::cells(&Band::new(&path, 1, None), Window { row: 0, col: 0, rows: 1, cols });
+    let band = Band::new(&path, &RasterFile::open(&path, &Default::default()).unwrap().header);
+    let read = |cols| CellSource::<i64>::cells(&band, Window { row: 0, col: 0, rows: 1, cols });
     assert_eq!(read(2).unwrap(), [(1 << 60) + 1, i64::MISSING]);
     assert!(read(3).unwrap_err().cause.contains("2^63"));
     assert_eq!(

@@ -24,3 +24,4 @@ pub use header::Header;
 pub use placement::{Placement, Reprojection, reproject_where_possible};
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};
+pub use stored::read_window;

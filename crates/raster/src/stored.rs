@@ -58,23 +58,26 @@ impl Header {
     }
 
     /// The same nodes, in the file's own rows and columns.
-    pub(crate) fn in_file(&self, window: Window) -> Window {
+    pub fn in_file(&self, window: Window) -> Window {
         let shape = self.geometry.shape;
         let col = if self.reversed[0] { shape.cols - window.col - window.cols } else { window.col };
         let row = if self.reversed[1] { shape.rows - window.row - window.rows } else { window.row };
         Window { row, col, ..window }
     }
 
+    /// Puts the file's rows of `cols` values in the grid's order.
+    pub fn unmirror<T>(&self, values: &mut [T], cols: usize) {
+        if self.reversed[1] {
+            values.reverse();
+        }
+        if self.reversed[0] != self.reversed[1] {
+            values.chunks_mut(cols).for_each(<[_]>::reverse);
+        }
+    }
+
     /// Puts decoded rows of `cols` values in the grid's order, and in metres.
     pub(crate) fn to_heights(&self, mut stored: Heights, cols: usize) -> Heights {
-        with_values!(&mut stored, values => {
-            if self.reversed[1] {
-                values.reverse();
-            }
-            if self.reversed[0] != self.reversed[1] {
-                values.chunks_mut(cols).for_each(<[_]>::reverse);
-            }
-        });
+        with_values!(&mut stored, values => self.unmirror(values, cols));
         if (self.scale, self.offset) == (1.0, 0.0) {
             return stored;
         }
@@ -86,7 +89,7 @@ impl Header {
     }
 }
 
-fn read_window<T: Copy + GdalType>(band: &RasterBand, window: Window) -> Result<Vec<T>, GdalError> {
+pub fn read_window<T: Copy + GdalType>(band: &RasterBand, window: Window) -> Result<Vec<T>, GdalError> {
     let size = (window.cols, window.rows);
     Ok(band.read_as((window.col as isize, window.row as isize), size, size, None)?.into_shape_and_vec().1)
 }

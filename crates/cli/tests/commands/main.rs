@@ -6,6 +6,7 @@ mod domains;
 mod features;
 mod layers;
 mod outputs;
+mod rungs;
 mod sandbox;
 mod sizes;
 mod sources;

@@ -10,7 +10,7 @@ mod sample;
 mod spread;
 mod tally;
 
-use rasputin_raster::{CrsError, ReadError, Shape};
+use rasputin_raster::{Crs, CrsError, ReadError, Shape};
 
 use self::mapping::Mapping;
 use self::nested::Nested;
@@ -46,8 +46,8 @@ pub struct Entry {
     pub extent: Extent,
     /// The source's, handed on.
     pub shift: Option<Shift>,
-    /// Whether the source's coordinates were transformed to WGS 84.
-    pub reprojected: bool,
+    /// WGS 84, if the source's coordinates are transformed.
+    pub reprojected_to: Option<Crs>,
     /// The source's cells along a side of one of the rung's, roughly.
     pub coarsening: f64,
     /// The footprint before it is cut to one turn of the globe.

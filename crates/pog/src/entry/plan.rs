@@ -53,8 +53,8 @@ impl Entry {
     pub fn new<V: Value>(grid: Grid, rung: Rung, class: Class) -> Result<Self, EntryError> {
         let crs = grid.crs.filter(|crs| crs.kind != CrsKind::Local).ok_or(EntryError::NoCrs)?;
         let projection = globe_if_other(crs, &grid.geometry)?.map(|globe| (crs.clone(), globe));
-        let reprojected = projection.is_some();
-        let aligned = grid.aligned.filter(|_| !reprojected);
+        let reprojected_to = projection.as_ref().map(|(_, globe)| globe.clone());
+        let aligned = grid.aligned.filter(|_| projection.is_none());
         // A shift is an address on the globe's grid. From another datum, samples go from where they are.
         let shift = grid.shift.filter(|_| aligned.is_some());
         let mut geometry = grid.geometry;
@@ -90,7 +90,7 @@ impl Entry {
             if reach.cols >= globe.cols { globe } else { Extent { col: reach.col, cols: reach.cols, ..globe } };
         let rows = Extent { col: columns.col, cols: columns.cols, ..reach };
         let extent = rows.shared_with(columns).ok_or(EntryError::OffTheGlobe)?;
-        Ok(Self { rung, class, method, extent, shift, reprojected, coarsening, reach, route })
+        Ok(Self { rung, class, method, extent, shift, reprojected_to, coarsening, reach, route })
     }
 }
 
