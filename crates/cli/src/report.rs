@@ -24,6 +24,8 @@ pub fn summary(mesh: &Mesh) -> String {
         Some(format!("smallest angle {:.1}°", record.min_angle_deg)),
         thin_triangles(record),
         (removed > 0).then(|| format!("{removed} vertices on NoData cells were removed")),
+        (record.pole_rows_left_out > 0).then(|| "nodes on a pole were left out".into()),
+        record.open_at_meridian.then(|| "the DEM's east and west ends are not joined".into()),
         shift_stays.then(|| "the POG does not say at which rung it was shifted, so the shift stays".into()),
         Some(seconds(mesh.phases.iter().map(|(_, time)| *time).sum())),
     ];

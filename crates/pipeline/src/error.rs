@@ -47,6 +47,8 @@ pub enum Unmeshable {
     NoCrs,
     #[error("it covers too much of the globe for a local projection; choose a CRS with --out-crs, such as EPSG:4326")]
     TooWide,
+    #[error("it holds a pole, which a map in degrees tears apart; give a projection with --out-crs")]
+    PoleInDegrees,
     #[error("{0}; choose another CRS with --out-crs")]
     Crs(#[from] CrsError),
     #[error("{0} triangles turn over in the output CRS; choose another with --out-crs")]

@@ -17,6 +17,7 @@ mod memory;
 mod meshable;
 mod meshing;
 mod outputs;
+mod poles;
 mod record;
 mod settings;
 mod staging;

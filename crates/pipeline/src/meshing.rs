@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::vectors::Sources;
 use crate::{
     Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, map_crs, memory, meshable,
-    stride, tolerance,
+    poles, stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -58,6 +58,7 @@ struct Opened {
     /// The mesh's.
     crs: Option<Crs>,
     placement: Placement,
+    pole_rows: usize,
     vectors: Option<(Sources, Constraints)>,
     phases: Phases,
 }
@@ -65,8 +66,9 @@ struct Opened {
 impl Opened {
     fn new(settings: &Settings) -> Result<Self, Error> {
         let started = Instant::now();
-        let dem = Dem::open(&settings.dem)?;
+        let mut dem = Dem::open(&settings.dem)?;
         let crs = meshable::check(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&dem.name))?;
+        let pole_rows = poles::fit(&mut dem, crs.as_ref()).map_err(|cause| cause.of(&dem.name))?;
         let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
         let mut phases = vec![("open", started.elapsed())];
         let map = crs.as_ref().filter(|_| placement.reprojects());
@@ -75,7 +77,7 @@ impl Opened {
             (Some((source, _)), Size::Stride(_)) => return Err(Unusable::AtStride.of(source)),
             _ => Some(Sources::read(&settings.vectors, &dem, map, &mut phases)?),
         };
-        Ok(Self { dem, crs, placement, vectors, phases })
+        Ok(Self { dem, crs, placement, pole_rows, vectors, phases })
     }
 }
 
@@ -88,13 +90,14 @@ fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
 }
 
 fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    let Opened { dem, crs, placement, vectors, mut phases } = opened;
+    let Opened { dem, crs, placement, pole_rows, vectors, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
         (Unmeshable::Refine(RefineError::NoOverlap), Some(error)) => error,
         _ => cause.of(&dem.name),
     };
     let mut record = describe(&dem, settings, crs.as_ref());
+    record.pole_rows_left_out = pole_rows;
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
@@ -149,6 +152,7 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
     Record {
         crs: crs.map(|crs| crs.code.as_ref().unwrap_or(&crs.wkt).clone()),
         min_angle_asked_deg: settings.min_angle.degrees(),
+        open_at_meridian: poles::goes_round(dem),
         dem_z_unit: dem.header.unit.clone(),
         rung: dem.rung.map(|rung| rung.to_string()),
         arcseconds: settings.dem.arcseconds.map(|rung| rung.arcseconds().to_string()),

@@ -37,6 +37,8 @@ impl MeshFile {
 
     /// A VTK file in the current folder, with the DEM's stem.
     pub fn named_after(dem: &Path) -> Self {
+        // As in NETCDF:"FILE":VARIABLE.
+        let dem = dem.to_str().and_then(|name| name.split('"').nth(1)).map_or(dem, Path::new);
         let mut name = dem.file_stem().unwrap_or("mesh".as_ref()).to_owned();
         name.push(".vtk");
         Self { path: name.into(), format: Format::Vtk, implied: true }

@@ -26,6 +26,10 @@ pub struct Record {
     pub thinnest: Vec<ThinTriangle>,
     /// The nodes that the stride picked and that are NoData.
     pub nodata_vertices_removed: usize,
+    /// Rows of a grid in degrees that lie on a pole, where a projection would make all their nodes one.
+    pub pole_rows_left_out: usize,
+    /// Whether the DEM goes right round the globe. The mesh does not join its two ends.
+    pub open_at_meridian: bool,
     pub rung: Option<String>,
     /// The rung that was asked for, and how the DEM came to it.
     pub arcseconds: Option<String>,

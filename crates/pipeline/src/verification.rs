@@ -13,7 +13,7 @@ use rasputin_verify::{Claims, PlacementError, Report};
 use crate::meshing::metres_per_height_unit;
 use crate::outputs::sidecar_of;
 use crate::vectors::expected;
-use crate::{Error, MinAngle, Vectors, meshable};
+use crate::{Error, MinAngle, Vectors, meshable, poles};
 
 pub(crate) type Cause = Box<dyn StdError + Send + Sync>;
 
@@ -46,9 +46,10 @@ impl Verification {
         let arcseconds = self.dem.arcseconds.or(titled_rung.transpose()?);
         let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
         let registration = self.dem.registration.or(titled_registration);
-        let dem = Dem::open(&DemSource { registration, arcseconds, ..self.dem.clone() })?;
+        let mut dem = Dem::open(&DemSource { registration, arcseconds, ..self.dem.clone() })?;
         meshable::check(&dem).map_err(|cause| format!("{}: {cause}", dem.name.display()))?;
         let own_crs = self.own_crs(titled("crs"))?;
+        poles::fit(&mut dem, own_crs.as_ref())?;
         let crs = own_crs.as_ref().or(dem.crs());
 
         let unit = metres_per_height_unit(crs);

@@ -30,7 +30,10 @@ pub struct RasterFile {
 impl RasterFile {
     pub fn open(path: &Path, declared: &Declared) -> Result<Self, ReadError> {
         let failure = |cause| read_error(path, cause);
-        let mut dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER)?;
+        let mut dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER).map_err(|error| {
+            let Some(why) = text::why_no_grid(path) else { return error };
+            failure(format!("{why} ({})", error.cause))
+        })?;
         let subdataset = pick_subdataset(&dataset).map_err(failure)?;
         if let Some(name) = &subdataset {
             dataset = open_dataset(name, GdalOpenFlags::GDAL_OF_RASTER)?;
@@ -122,7 +125,8 @@ fn damaged(error: GdalError) -> String {
 pub fn open_dataset(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, ReadError> {
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() }).map_err(|error| {
-        let cause = ffi::cause(error);
+        let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+        let cause = if is_empty { "the file is empty".into() } else { ffi::cause(error) };
         read_error(path, cause.trim_start_matches(&format!("{}: ", path.display())).into())
     })
 }

@@ -21,7 +21,7 @@ pub use ffi::files_of;
 pub use file::{RasterFile, open_dataset};
 pub use geometry::Geometry;
 pub use header::Header;
-pub use placement::{Placement, Reprojection, reproject_where_possible};
+pub use placement::{Placement, Reprojection, reproject_where_possible, turned_towards};
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};
 pub use stored::read_window;

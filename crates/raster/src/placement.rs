@@ -32,7 +32,15 @@ impl Placement {
     /// Turns column and row into x and y.
     pub fn to_map<const N: usize>(&self, points: &mut [[f64; N]]) -> Result<(), CrsError> {
         move_each(points, |position| self.geometry.point(position));
-        self.reprojection.as_ref().map_or(Ok(()), |(grid, map)| reproject(points, grid, map))
+        let Some((grid, map)) = &self.reprojection else { return Ok(()) };
+        reproject(points, grid, map)?;
+        // Longitudes run on past 180°, so that the antimeridian tears no triangle.
+        if let Some(turn) = map.full_turn() {
+            let mut centre = [self.geometry.point(self.geometry.last().map(|last| last / 2.0))];
+            reproject(&mut centre, grid, map)?;
+            move_each(points, |[x, y]| [turned_towards(x, centre[0][0], turn), y]);
+        }
+        Ok(())
     }
 
     /// Turns x and y into column and row.
@@ -43,6 +51,12 @@ impl Placement {
         move_each(points, |point| self.geometry.position(point));
         Ok(())
     }
+}
+
+/// The same meridian, named by the number nearest to `centre`. Half a turn away, it keeps its name.
+pub fn turned_towards(longitude: f64, centre: f64, turn: f64) -> f64 {
+    let turns = (centre - longitude) / turn;
+    if turns.abs() > 0.5 + 1e-12 { longitude + turn * turns.round() } else { longitude }
 }
 
 fn move_each<const N: usize>(points: &mut [[f64; N]], to: impl Fn([f64; 2]) -> [f64; 2] + Sync) {

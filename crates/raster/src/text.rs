@@ -63,32 +63,60 @@ fn check_header_line<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<(),
     Ok(())
 }
 
-/// Checks that every line after the heading holds as many numbers as the first.
+/// Checks that an XYZ file has a number wherever GDAL reads one, and that GDAL leaves no gap as 0.
 pub(crate) fn check_xyz(path: &Path, header: &Header) -> Result<(), String> {
-    let mut width = None;
+    let Shape { rows, cols } = header.geometry.shape;
+    match count_points(path, header.data_type.is_floating())? {
+        points if points < rows * cols && header.nodata.is_none() => Err(format!(
+            "it has {points} points for {rows} rows of {cols}; give the missing ones a height of -9999, and add --nodata -9999"
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// What is wrong with a text file that GDAL does not take for a grid.
+pub(crate) fn why_no_grid(path: &Path) -> Option<String> {
+    let suffix = path.extension()?.to_ascii_lowercase();
+    if !path.is_file() || !(suffix == "xyz" || suffix == "csv") {
+        return None;
+    }
+    let rule = "an XYZ file lists x, y and z of a regular grid, row by row, under at most one line of names";
+    Some(count_points(path, false).err().map_or(rule.into(), |fault| format!("{fault}; {rule}")))
+}
+
+/// The columns that hold numbers in the first point must do so in all.
+fn count_points(path: &Path, nan_is_read: bool) -> Result<usize, String> {
+    let (mut numeric, mut points, mut has_names) = (Vec::new(), 0, false);
     each_line(path, |line| {
         let line = line.trim();
-        let is_heading = width.is_none() && !line.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-        if line.is_empty() || is_heading {
+        if line.is_empty() || line.starts_with(['#', '/']) {
             return Ok(());
         }
         // Between other separators, a comma is a decimal mark.
-        let commas_part = line.contains('.') || line.contains(", ") || !line.contains([' ', '\t', ';']);
-        let parts = |c: char| matches!(c, ' ' | '\t' | ';') || (commas_part && c == ',');
-        let mut count = 0;
-        for word in line.split(parts).filter(|word| !word.is_empty()) {
-            count += 1;
-            // GDAL reads these as numbers only into a band of floats.
-            let is_readable = header.data_type.is_floating() && word.eq_ignore_ascii_case("nan");
-            if !number(word)?.is_finite() && !is_readable {
-                return Err(not_a_number(word));
+        let holds = |marks: &[u8]| line.bytes().any(|byte| marks.contains(&byte));
+        let commas_part = holds(b".") || !holds(b" \t;") || line.contains(", ");
+        let words = line.split(|c| matches!(c, ' ' | '\t' | ';') || (commas_part && c == ','));
+        let mut words = words.filter(|word| !word.is_empty());
+        let is_number =
+            |word: &str| number(word).is_ok_and(f64::is_finite) || (nan_is_read && word.eq_ignore_ascii_case("nan"));
+        if points == 0 {
+            numeric = words.clone().map(is_number).collect();
+            if numeric.iter().filter(|&&is| is).count() < 3 {
+                if !has_names && numeric.first() != Some(&true) {
+                    has_names = true;
+                    return Ok(());
+                }
+                numeric = vec![true; 3];
             }
         }
-        match *width.get_or_insert(count) {
-            width if width == count => Ok(()),
-            width => Err(format!("it has {count} numbers, and the lines before have {width}")),
-        }
-    })
+        points += 1;
+        numeric.iter().try_for_each(|&is_needed| match words.next() {
+            Some(word) if is_needed && !is_number(word) => Err(not_a_number(word)),
+            None if is_needed => Err("a number is missing".into()),
+            _ => Ok(()),
+        })
+    })?;
+    Ok(points)
 }
 
 /// Takes a decimal comma too, and the words that stand for no value.

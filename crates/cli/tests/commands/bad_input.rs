@@ -21,7 +21,7 @@ fn files_that_cannot_be_read() {
     refuses_at_any_size(&sandbox, "missing.tif", "No such file");
     refuses_at_any_size(&sandbox, "cut.tif", "truncated");
     refuses_at_any_size(&sandbox, "notes.tif", "supported file format");
-    refuses_at_any_size(&sandbox, "empty.tif", "supported file format");
+    refuses_at_any_size(&sandbox, "empty.tif", "is empty");
     sandbox.refuses("info missing.tif", 1, &["missing.tif", "No such file"]);
 }
 

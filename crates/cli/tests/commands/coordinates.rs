@@ -108,3 +108,24 @@ fn info_shows_what_ingestion_decided() {
         assert!(table.contains(fact), "no {fact} in {table}");
     }
 }
+
+#[test]
+fn longitudes_run_on_across_the_antimeridian() {
+    let sandbox = Sandbox::new(TestDem { crs: "EPSG:32660", first_node: [705_700.0, 5_766_000.0], ..HILLS });
+    sandbox.mesh("--tolerance 1 --out-crs EPSG:4326");
+    let longitudes: Vec<_> = sandbox.points().iter().map(|point| point[0].abs()).collect();
+    assert!(longitudes.iter().any(|&x| x < 180.0) && longitudes.iter().any(|&x| x > 180.0));
+    sandbox.run("verify dem.vtk --dem dem.tif", 0);
+}
+
+#[test]
+fn a_pole_is_never_more_than_one_point() {
+    let touching = Sandbox::new(TestDem { first_node: [10.0, 90.0], cell: 0.25, ..SRTM });
+    let record = touching.mesh("");
+    assert_eq!([&record["pole_rows_left_out"], &record["vertices"]], [1, 39 * 50]);
+    touching.run("verify dem.vtk --dem dem.tif", 0);
+    assert_eq!(touching.mesh("--out-crs EPSG:4326")["vertices"], 40 * 50);
+
+    let around = Sandbox::new(TestDem { crs: "EPSG:3031", first_node: [-200.0, 200.0], ..HILLS });
+    around.refuses("mesh --dem dem.tif --tolerance 1 --out-crs EPSG:4326", 1, &["pole", "--out-crs"]);
+}

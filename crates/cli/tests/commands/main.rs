@@ -3,6 +3,7 @@
 mod bad_input;
 mod coordinates;
 mod domains;
+mod encodings;
 mod features;
 mod layers;
 mod outputs;

@@ -1,11 +1,11 @@
 //! The area of a domain that is too large, or too far away, to be measured on the DEM's lattice.
 
 use rasputin_noding::{Feature, Role, arrange};
-use rasputin_raster::{Crs, CrsKind, reproject_where_possible};
+use rasputin_raster::{Crs, CrsKind, reproject_where_possible, turned_towards};
 use rasputin_vector::{Extent, Point, Shape};
 
 use super::clip::subdivide;
-use super::grid::{FARTHEST_PIXEL, turned_towards};
+use super::grid::FARTHEST_PIXEL;
 use super::route::move_all;
 
 /// A segment is straight in its own CRS, and is followed in steps of this share of the domain's size.

@@ -3,7 +3,7 @@
 use rasputin_mesh::Tin;
 use rasputin_noding::Pixel;
 use rasputin_pog::Dem;
-use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, reproject_where_possible};
+use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, reproject_where_possible, turned_towards};
 use rasputin_refinement::Constraints;
 use rasputin_vector::{Extent, Point};
 use rayon::prelude::*;
@@ -119,10 +119,4 @@ impl Grid {
         points.iter_mut().for_each(|point| *point = self.geometry.position(*point));
         Ok(())
     }
-}
-
-/// The same meridian, named by the number nearest to `centre`. Half a turn away, it keeps its name.
-pub(super) fn turned_towards(longitude: f64, centre: f64, turn: f64) -> f64 {
-    let turns = (centre - longitude) / turn;
-    if turns.abs() > 0.5 + 1e-12 { longitude + turn * turns.round() } else { longitude }
 }

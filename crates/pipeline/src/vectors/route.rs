@@ -1,10 +1,10 @@
 //! Brings shapes from their own coordinates to the DEM's columns and rows, and leaves behind what is far away.
 
-use rasputin_raster::{Crs, CrsError, CrsKind};
+use rasputin_raster::{Crs, CrsError, CrsKind, turned_towards};
 use rasputin_vector::{Extent, Point, Shape};
 
 use super::clip::{clip, subdivide};
-use super::grid::{Grid, turned_towards};
+use super::grid::Grid;
 use crate::Unusable;
 
 /// This near the DEM, a point has a sound place in the DEM's CRS and in the mesh's.
