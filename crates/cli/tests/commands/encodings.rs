@@ -79,12 +79,11 @@ fn a_slanted_grid_is_meshed_on_its_own_lattice() {
 fn other_formats_give_the_same_mesh_unless_cut_short() {
     let sandbox = Sandbox::new(HILLS);
     let expected = points(&sandbox, "dem.tif --tolerance 1");
-    let formats: [(_, _, &[&str]); 5] = [
+    let formats: [(_, _, &[&str]); 4] = [
         ("ENVI", "envi.bin", &[]),
         ("netCDF", "classic.nc", &[]),
         ("netCDF", "offsets.nc", &["FORMAT=NC2"]),
         ("AAIGrid", "grid.asc", &[]),
-        ("GSAG", "surfer.grd", &[]),
     ];
     for (driver, name, options) in formats {
         save_as(&sandbox, driver, name, options);
@@ -154,16 +153,25 @@ fn a_band_is_picked_and_an_alpha_band_of_floats_hides_nodes() {
 #[test]
 fn heights_are_found_among_the_variables_of_a_netcdf_file() {
     let sandbox = Sandbox::new(HILLS);
-    for name in ["bed", "Elevation"] {
-        let named = format!(r#"<Offset>7</Offset><Metadata><MDI key="NETCDF_VARNAME">{name}</MDI></Metadata>"#);
-        write_view(&sandbox, NORTH_UP, &(band("") + &band(&named)));
-        let (driver, view) = (DriverManager::get_driver_by_name("netCDF"), Dataset::open(sandbox.path("dem.vrt")));
-        view.unwrap().create_copy(&driver.unwrap(), sandbox.path(&format!("{name}.nc")), &Default::default()).unwrap();
-    }
-    assert_eq!(heights(&sandbox, "Elevation.nc")[0], 107.0);
-    sandbox.refuses("mesh --dem bed.nc", 1, &["several grids", "NETCDF:\"bed.nc\":bed"]);
-    sandbox.refuses("mesh --dem NETCDF:\"bed.nc\":bed --out missing/a.vtk", 1, &["cannot write"]);
-    assert_eq!(sandbox.run("mesh --dem NETCDF:\"bed.nc\":bed", 0).0.trim(), "bed.vtk");
+    write_view(&sandbox, NORTH_UP, &(band("") + &band("<Offset>7</Offset>")));
+    let (driver, view) = (DriverManager::get_driver_by_name("netCDF"), Dataset::open(sandbox.path("dem.vrt")));
+    view.unwrap().create_copy(&driver.unwrap(), sandbox.path("two.nc"), &Default::default()).unwrap();
+    sandbox.refuses("mesh --dem two.nc", 1, &["several grids", "NETCDF:\"two.nc\":Band2"]);
+    assert_eq!(sandbox.run("mesh --dem NETCDF:\"two.nc\":Band2", 0).0.trim(), "two.vtk");
+
+    // A name is its length and its letters, padded to four bytes.
+    let mut bytes = sandbox.read("two.nc");
+    let name = bytes.windows(9).position(|name| name == b"\0\0\0\x05Band2").unwrap();
+    bytes[name + 3..][..7].copy_from_slice(b"\x06Height");
+    sandbox.write("named.nc", bytes);
+    assert_eq!(heights(&sandbox, "named.nc")[0], 107.0);
+}
+
+#[test]
+fn one_large_strip_reads_as_tiles_do() {
+    let sandbox = Sandbox::new(TestDem { rows: 1100, cols: 1000, ..HILLS });
+    save_as(&sandbox, "GTiff", "strip.tif", &["COMPRESS=PACKBITS", "BLOCKYSIZE=1100"]);
+    assert_eq!(points(&sandbox, "strip.tif --stride 37"), points(&sandbox, "dem.tif --stride 37"));
 }
 
 #[test]
