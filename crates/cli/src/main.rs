@@ -4,6 +4,7 @@ mod dem_flags;
 mod info;
 mod mesh;
 mod report;
+mod signals;
 mod verify;
 mod warnings;
 
@@ -31,14 +32,18 @@ enum Command {
     Verify(Box<verify::Args>),
 }
 
-fn main() -> ExitCode {
-    warnings::print_each_once();
-    let outcome = match Cli::parse().command {
+fn run(command: Command) -> anyhow::Result<()> {
+    signals::clean_up_when_stopped()?;
+    match command {
         Command::Mesh(args) => mesh::run(*args),
         Command::Info(args) => info::run(*args),
         Command::Verify(args) => verify::run(*args),
-    };
-    match outcome {
+    }
+}
+
+fn main() -> ExitCode {
+    warnings::print_each_once();
+    match run(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,

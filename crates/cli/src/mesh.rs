@@ -9,7 +9,7 @@ use clap::{ArgGroup, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rasputin::{
     Crs, Distance, DomainSource, Effort, Encoding, FeatureSource, Instructions, MeshFile, MinAngle, Outputs, Settings,
-    Size, Tolerance, Vectors,
+    Size, Tolerance, Vectors, Voids,
 };
 
 use crate::dem_flags::DemFlags;
@@ -33,6 +33,10 @@ pub struct Args {
     #[command(flatten)]
     dem: DemFlags,
 
+    /// Leave NoData that data encloses open, or span it with triangles
+    #[arg(long, value_enum, default_value = "hole", requires = "tolerance", help_heading = "Input")]
+    voids: VoidsFlag,
+
     /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
     #[arg(long, value_name = "SOURCE", group = "vectors", help_heading = "Extent")]
     domain: Option<DomainSource>,
@@ -41,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "T", value_parser = tolerance, help_heading = "Size")]
     tolerance: Option<Tolerance>,
     /// Take every Nth row and column; the mode without --tolerance [default: at most 256 of either]
-    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "effort"], help_heading = "Size")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "effort", "voids"], help_heading = "Size")]
     stride: Option<NonZeroUsize>,
     /// Time against triangle count
     #[arg(long, value_enum, default_value = "balanced", requires = "tolerance", help_heading = "Size")]
@@ -100,6 +104,12 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+enum VoidsFlag {
+    Hole,
+    Bridge,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum EffortFlag {
     Fast,
     Balanced,
@@ -133,6 +143,10 @@ impl Args {
                 EffortFlag::Balanced => Effort::Balanced,
             },
             min_angle: self.min_angle.unwrap_or_default(),
+            voids: match self.voids {
+                VoidsFlag::Hole => Voids::Hole,
+                VoidsFlag::Bridge => Voids::Bridge,
+            },
             vectors: self.vectors(),
             out_crs: self.out_crs.clone(),
             measure_errors: self.stats || self.record.is_some(),

@@ -59,6 +59,15 @@ pub enum Unmeshable {
     NoTriangleAtStride(usize),
     #[error("the mesh would pass the {limit} triangles that memory can hold; raise {flag}")]
     TooManyTriangles { limit: usize, flag: &'static str },
+    #[error(
+        "the mesh would have about {:.1} million triangles, and memory holds {:.1} million; use {}, or a part with --bbox or --domain",
+        *estimate as f64 / 1e6,
+        *limit as f64 / 1e6,
+        tolerance_that_fits.map_or("a larger --tolerance".into(), |metres| format!("--tolerance {metres}"))
+    )]
+    WouldNotFit { estimate: usize, limit: usize, tolerance_that_fits: Option<f64> },
+    #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds")]
+    TooManyNodes(RefineError),
     #[error(transparent)]
     Noding(#[from] NodingError),
     #[error(transparent)]
@@ -71,6 +80,10 @@ impl From<RefineError> for Unmeshable {
             RefineError::Read(error) => Self::Read(error),
             RefineError::NoValidCell => Self::NoValidCell,
             RefineError::TooManyTriangles { limit } => Self::TooManyTriangles { limit, flag: "--tolerance" },
+            RefineError::WouldNotFit { estimate, limit, tolerance_that_fits } => {
+                Self::WouldNotFit { estimate, limit, tolerance_that_fits }
+            }
+            RefineError::TooManyNodes { .. } => Self::TooManyNodes(error),
             other => Self::Refine(other),
         }
     }

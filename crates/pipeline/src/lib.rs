@@ -20,7 +20,6 @@ mod outputs;
 mod poles;
 mod record;
 mod settings;
-mod staging;
 mod stride;
 mod tolerance;
 mod vectors;
@@ -40,6 +39,6 @@ pub use record::{
     CatchmentName, Catchments, Domain, LayerRead, Mended, Record, ThinTriangle, VectorRecord, WrittenFile,
 };
 pub use settings::{
-    Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors,
+    Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors, Voids,
 };
 pub use verification::Verification;

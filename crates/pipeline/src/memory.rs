@@ -5,8 +5,9 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const BYTES_PER_TRIANGLE: u64 = 64;
 
-/// The least that free memory, the control group, the resource limits and 32-bit indices allow.
-pub(crate) fn max_triangles() -> usize {
+/// The least that free memory, the control group, the resource limits and 32-bit indices allow, once `other_bytes`
+/// are taken.
+pub(crate) fn max_triangles(other_bytes: usize) -> usize {
     let mut system = System::new();
     system.refresh_memory();
     let mapped = sysinfo::get_current_pid().ok().and_then(|pid| {
@@ -22,5 +23,9 @@ pub(crate) fn max_triangles() -> usize {
         Resource::AS.get_soft().ok().map(|bytes| bytes.saturating_sub(mapped.unwrap_or(0))),
         Resource::DATA.get_soft().ok(),
     ];
-    limits.into_iter().flatten().map(|bytes| bytes / BYTES_PER_TRIANGLE).fold(u32::MAX.into(), u64::min) as usize
+    limits
+        .into_iter()
+        .flatten()
+        .map(|bytes| bytes.saturating_sub(other_bytes as u64) / BYTES_PER_TRIANGLE)
+        .fold(u32::MAX.into(), u64::min) as usize
 }

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use crate::vectors::Sources;
 use crate::{
-    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, map_crs, memory, meshable,
-    poles, stride, tolerance,
+    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, Voids, map_crs, memory,
+    meshable, poles, stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -101,7 +101,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
-            let mesh = || stride::mesh(&*dem.heights, stride, memory::max_triangles(), progress);
+            let mesh = || stride::mesh(&*dem.heights, stride, memory::max_triangles(0), progress);
             let strided = timed(&mut phases, "stride", mesh).map_err(failure)?;
             record.stride = Some(strided.stride);
             record.nodata_vertices_removed = strided.nodata_vertices;
@@ -116,6 +116,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
                     sources.finish(&settings.vectors, &mut refined.tin, &refined.units, tally)
                 })
             });
+            record.voids = Some(if settings.voids == Voids::Bridge { "bridge" } else { "hole" });
             record.tolerance_m = Some(tolerance.metres());
             record.effort = Some(match settings.effort {
                 Effort::Fast => "fast",

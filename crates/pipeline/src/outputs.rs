@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rasputin_mesh::vtk::{self, Encoding};
+use rasputin_staging::Staged;
 
-use crate::staging::Staged;
 use crate::{Error, InvalidSetting, Mesh, WrittenFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,8 +110,8 @@ impl Outputs {
             mesh.record.outputs = digests.collect();
             staged.push(stage(path.clone(), &|out| writeln!(out, "{}", serde_json::to_string_pretty(&mesh.record)?))?);
         }
-        let commit = |(path, file): (PathBuf, Staged)| file.commit().map_err(failure(&path)).map(|()| path);
-        let written = staged.into_iter().map(commit).collect::<Result<_, _>>()?;
+        let (written, files): (_, Vec<_>) = staged.into_iter().unzip();
+        rasputin_staging::commit(files).map_err(|(path, cause)| Error::Write { path, cause })?;
         // The sidecar of an earlier mesh would give the new one the wrong CRS.
         stale.iter().try_for_each(|sidecar| fs::remove_file(sidecar).map_err(failure(sidecar)))?;
         Ok(written)
@@ -126,6 +126,7 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
     let facts = [
         ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
         ("tolerance_m", record.tolerance_m.map(short)),
+        ("voids", record.voids.filter(|&voids| voids == "bridge").map(String::from)),
         ("stride", record.stride.map(|stride| stride.to_string())),
         ("arcseconds", record.arcseconds.clone()),
         ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),

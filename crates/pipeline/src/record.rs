@@ -14,6 +14,8 @@ pub struct Record {
     pub tolerance_m: Option<f64>,
     pub effort: Option<&'static str>,
     pub stride: Option<usize>,
+    /// What became of NoData that data encloses: `hole` or `bridge`.
+    pub voids: Option<&'static str>,
     /// Errors are over the valid nodes under the mesh, and are measured only on request, with a tolerance.
     pub max_error_m: Option<f64>,
     pub mean_error_m: Option<f64>,

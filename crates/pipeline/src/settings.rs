@@ -25,6 +25,8 @@ pub struct Settings {
     pub dem: DemSource,
     pub size: Size,
     pub effort: Effort,
+    /// Needs a tolerance.
+    pub voids: Voids,
     pub min_angle: MinAngle,
     pub vectors: Vectors,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
@@ -41,6 +43,7 @@ impl Settings {
             dem: DemSource::new(dem),
             size,
             effort: Effort::default(),
+            voids: Voids::default(),
             min_angle: MinAngle::default(),
             vectors: Vectors::default(),
             out_crs: None,
@@ -48,6 +51,15 @@ impl Settings {
             instructions: Instructions::default(),
         }
     }
+}
+
+/// What becomes of NoData that data encloses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Voids {
+    #[default]
+    Hole,
+    /// Triangles span it.
+    Bridge,
 }
 
 /// What decides the number of triangles.

@@ -2,9 +2,9 @@
 
 use rasputin_pog::Dem;
 use rasputin_raster::Placement;
-use rasputin_refinement::{Constraints, Goal, Ground, Refined, refine};
+use rasputin_refinement::{Constraints, Goal, Ground, Refined, bytes_for_heights, refine};
 
-use crate::{Settings, Tolerance, Unmeshable, memory};
+use crate::{Settings, Tolerance, Unmeshable, Voids, memory};
 
 pub(crate) fn mesh(
     dem: &Dem,
@@ -24,7 +24,8 @@ pub(crate) fn mesh(
         tolerance: tolerance.metres(),
         min_angle_deg: settings.min_angle.degrees(),
         effort: settings.effort,
-        max_triangles: memory::max_triangles(),
+        bridge_voids: settings.voids == Voids::Bridge,
+        max_triangles: memory::max_triangles(bytes_for_heights(dem.geometry.shape)),
         measure_errors: settings.measure_errors,
         instructions: settings.instructions,
     };

@@ -54,7 +54,8 @@ impl Verification {
 
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
-        let claims = Claims { tolerance, min_angle: self.min_angle.degrees() };
+        let claims =
+            Claims { tolerance, min_angle: self.min_angle.degrees(), bridged: titled("voids") == Some("bridge") };
         let placement = MapPlacement::new(&dem, crs);
         let sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
         Ok(rasputin_verify::verify_with_sources(&tin, &*dem.heights, &placement, claims, &sources)?)

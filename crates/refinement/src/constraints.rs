@@ -36,7 +36,7 @@ impl Constraints {
             return Err(RefineError::NoOverlap);
         }
         let points: Vec<Point> = (arrangement.vertices.par_iter())
-            .map_init(|| Nearby::new(terrain), |nearby, &[x, y]| nearby.drape(x as f64 / across, y as f64 / down))
+            .map_init(|| Nearby::new(terrain), |nearby, &[x, y]| nearby.drape_line(x as f64 / across, y as f64 / down))
             .collect();
         terrain.check()?;
         if let Some(&point) = points.iter().find(|point| point.z.is_nan()) {

@@ -1,13 +1,18 @@
 //! How far the finished mesh is from the DEM.
 
+use std::collections::BTreeMap;
+
 use rasputin_raster::ReadError;
 use rayon::prelude::*;
 
 use crate::geometry::{ON_EDGE, greater};
-use crate::mesh::{Layout, Link, Role, Triangle, Vertex};
+use crate::mesh::{Layout, Link, Mesh, Role, Triangle, Vertex};
 use crate::scan::{Facet, for_each_node};
 use crate::terrain::Nearby;
 use crate::worker::Job;
+
+const CHUNKS_PER_TASK: usize = 256;
+const BAND_ROWS: u32 = 512;
 
 /// Mesh less DEM, over the nodes that the mesh covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,21 +32,23 @@ struct Sums {
 }
 
 pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
-    let parts: Vec<Sums> = (layout.triangles.par_chunks(64))
-        .map(|chunks| {
-            let (mut sums, mut nearby) = (Sums::default(), Nearby::new(job.terrain));
-            let triangles = chunks.iter().flat_map(|chunk| chunk.slots()).map(Triangle);
-            job.goal.instructions.run(
-                #[inline(always)]
-                || {
-                    for triangle in triangles.clone().filter(|&triangle| !job.mesh.is_vacant(triangle)) {
-                        add(job, triangle, &mut nearby, &mut sums);
-                    }
-                },
-            );
-            sums
-        })
-        .collect();
+    let tasks = in_bands(&job.mesh, layout);
+    let sum = |triangles: &Vec<Triangle>| {
+        let (mut sums, mut nearby) = (Sums::default(), Nearby::new(job.terrain));
+        job.goal.instructions.run(
+            #[inline(always)]
+            || {
+                for &triangle in triangles {
+                    add(job, triangle, &mut nearby, &mut sums);
+                }
+            },
+        );
+        sums
+    };
+    let mut parts = Vec::new();
+    for band in tasks.chunk_by(|a, b| a.0 == b.0) {
+        parts.par_extend(band.par_iter().map(|(_, triangles)| sum(triangles)));
+    }
     job.terrain.check()?;
     let vertices = layout.vertices.par_iter().flat_map_iter(|chunk| chunk.slots());
     let is_on_node = |&vertex: &Vertex| job.mesh.role(vertex) != Role::Vacant && job.mesh.point(vertex).is_node();
@@ -54,6 +61,23 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         mean: total(|sums| sums.errors) / nodes,
         rms: (total(|sums| sums.squares) / nodes).sqrt(),
     })
+}
+
+/// The triangles in tasks, sorted by the band of rows that each starts in, so that the cache is passed over once.
+fn in_bands(mesh: &Mesh, layout: &Layout) -> Vec<(u32, Vec<Triangle>)> {
+    let mut tasks: Vec<_> = (layout.triangles.par_chunks(CHUNKS_PER_TASK))
+        .flat_map_iter(|chunks| {
+            let mut bands = BTreeMap::<_, Vec<_>>::new();
+            for triangle in chunks.iter().flat_map(|chunk| chunk.slots()).map(Triangle) {
+                if !mesh.is_vacant(triangle) {
+                    bands.entry(mesh.corner(triangle.side(0)).at.node().row / BAND_ROWS).or_default().push(triangle);
+                }
+            }
+            bands
+        })
+        .collect();
+    tasks.sort_by_key(|&(band, _)| band);
+    tasks
 }
 
 #[inline(always)]

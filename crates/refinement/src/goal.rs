@@ -11,6 +11,8 @@ pub struct Goal {
     /// 0 allows any angle.
     pub min_angle_deg: f64,
     pub effort: Effort,
+    /// Whether voids that data encloses are spanned by triangles.
+    pub bridge_voids: bool,
     /// What memory can hold. A job that needs more fails; the limit never changes a mesh.
     pub max_triangles: usize,
     pub measure_errors: bool,
@@ -24,6 +26,7 @@ impl Goal {
             tolerance,
             min_angle_deg: 10.0,
             effort: Effort::default(),
+            bridge_voids: false,
             max_triangles: usize::MAX,
             measure_errors: false,
             instructions: Instructions::default(),

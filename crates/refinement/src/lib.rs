@@ -5,6 +5,7 @@
 mod borders;
 mod constraints;
 mod errors;
+mod estimate;
 mod export;
 mod geometry;
 mod goal;
@@ -15,22 +16,29 @@ mod scan;
 mod schedule;
 mod start;
 mod terrain;
+mod voids;
 mod worker;
 
 use std::time::{Duration, Instant};
 
 use rasputin_mesh::Tin;
 use rasputin_noding::{NodingError, Role, Tally};
-use rasputin_raster::{HeightSource, ReadError};
+use rasputin_raster::{HeightSource, ReadError, Shape};
 
 pub use constraints::Constraints;
 pub use errors::Errors;
 pub use goal::{Effort, Goal, Instructions};
 pub use ground::Ground;
+pub use terrain::bytes_for_heights;
 
 use mesh::Arena;
 use terrain::Terrain;
 use worker::Job;
+
+/// Within this many nodes, areas are exact in doubles.
+const MAX_SIDE: usize = 1 << 26;
+/// Beyond this the tiles' summaries alone take gigabytes, and the reading hours.
+const MAX_NODES: usize = 100_000_000_000;
 
 /// A finished mesh, with x as the column and y as the row.
 #[derive(Debug)]
@@ -57,6 +65,10 @@ pub enum RefineError {
     Noding(#[from] NodingError),
     #[error("the mesh needs more than the {limit} triangles that fit in memory")]
     TooManyTriangles { limit: usize },
+    #[error("the mesh would have about {estimate} triangles, and {limit} fit in memory")]
+    WouldNotFit { estimate: usize, limit: usize, tolerance_that_fits: Option<f64> },
+    #[error("it has {rows} x {cols} nodes, and one run takes 100 billion, with 67 million to a side")]
+    TooManyNodes { rows: usize, cols: usize },
     #[error("cannot reserve memory for the mesh: {0}")]
     Memory(std::io::Error),
     #[error("lines lie too close to be meshed near column {col:.3}, row {row:.3}")]
@@ -82,10 +94,17 @@ pub fn refine(
     let mut clock = Instant::now();
     let mut finished = |phase| phases.push((phase, std::mem::replace(&mut clock, Instant::now()).elapsed()));
 
-    let terrain = Terrain::survey(source, &|share| progress(share * READING_SHARE))?;
+    let Shape { rows, cols } = source.shape();
+    if rows.max(cols) > MAX_SIDE || rows * cols > MAX_NODES {
+        return Err(RefineError::TooManyNodes { rows, cols });
+    }
+    let terrain = Terrain::survey(source, goal.bridge_voids, &|share| progress(share * READING_SHARE))?;
     finished("read");
 
     let mut outline = outline::trace(&terrain, ground.longest_outline_edge())?;
+    if goal.bridge_voids {
+        outline = voids::without_enclosed(outline)?;
+    }
     let (start_angle, feet) =
         constraints.as_ref().map_or((0.0, false), |lines| (lines.start_min_angle_deg, lines.feet));
     let has_units = constraints.iter().flat_map(|lines| &lines.features).any(|line| matches!(line.role, Role::Unit(_)));
@@ -95,6 +114,7 @@ pub fn refine(
         (outline, arrangement) = (cut.0, Some(cut.1));
         finished("node");
     }
+    estimate::check_fits(&terrain, &outline, goal)?;
     let has_lines = arrangement.is_some();
     let extra = if has_lines { outline.room_off_nodes() } else { 0 };
     let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles)?;

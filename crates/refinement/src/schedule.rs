@@ -10,11 +10,8 @@ use rayon::prelude::*;
 use crate::RefineError;
 use crate::geometry::{Node, width_of};
 use crate::mesh::{Chunk, Layout, Mesh, Role, Triangle, Vertex};
-use crate::terrain::TILE;
+use crate::terrain::{TILE, stripe_rows};
 use crate::worker::{self, Depth, Job, Region, Work};
-
-/// The nodes of one stripe. All rounds pass over a stripe before the next, while its heights are cached.
-const STRIPE_NODES: u64 = 14 << 20;
 
 /// The side of the windows that finish the mesh: their heights and triangles fit a core's own cache.
 const WINDOW: u64 = TILE as u64;
@@ -23,7 +20,7 @@ const COARSE_WIDTH: f64 = 40.0;
 /// The sketch leaves triangles that span this many sample rows.
 const SKETCH_ROWS: usize = 6;
 
-const CHUNKS_PER_TASK: usize = 256;
+const CHUNKS_PER_TASK: usize = 1024;
 
 /// A row past the end of any grid.
 const EVERYTHING: u64 = 1 << 48;
@@ -110,7 +107,7 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
             Round::new(WINDOW, WINDOW * 3 / 4, Depth::Full),
         ];
         rounds[2].accept(std::mem::take(&mut small));
-        let stripe = (STRIPE_NODES / cols).max(2 * WINDOW);
+        let stripe = stripe_rows(job.terrain.shape) as u64;
         let stripes = rows.div_ceil(stripe);
         let mut passing = std::mem::take(&mut left);
         for index in 1..=stripes {

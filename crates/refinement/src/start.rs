@@ -14,19 +14,22 @@ const BAND_SHIFT: u32 = 6;
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-pub fn triangulate(job: &Job, outline: &Outline) -> Result<Layout, RefineError> {
-    let mesh = &job.mesh;
-    let degenerate = |point: usize| RefineError::degenerate(outline.points[point]);
+/// Vertex i of the result is the outline's point i.
+pub fn constrained(outline: &Outline) -> Result<Cdt, RefineError> {
     // In whole pixels, points that are in line are exactly so.
     let [across, down] = outline.pixels_per_cell.map(f64::from);
     let positions = outline.points.iter().map(|at| Point2::new((at.x * across).round(), (at.y * down).round()));
     let mut conflict = None;
     let edges = [&outline.segments[..], &outline.lines[..]].concat();
     let cdt = Cdt::try_bulk_load_cdt(positions.collect(), edges, |[start, _]| conflict = Some(start));
-    let cdt = cdt.map_err(|_| degenerate(0))?;
-    if let Some(point) = conflict {
-        return Err(degenerate(point));
-    }
+    cdt.ok()
+        .filter(|_| conflict.is_none())
+        .ok_or_else(|| RefineError::degenerate(outline.points[conflict.unwrap_or(0)]))
+}
+
+pub fn triangulate(job: &Job, outline: &Outline) -> Result<Layout, RefineError> {
+    let (mesh, cdt) = (&job.mesh, constrained(outline)?);
+    let degenerate = |point: usize| RefineError::degenerate(outline.points[point]);
     let mut is_outline = vec![false; cdt.num_undirected_edges()];
     for &segment in &outline.segments {
         let [start, end] = segment.map(FixedVertexHandle::from_index);
@@ -65,7 +68,7 @@ pub fn triangulate(job: &Job, outline: &Outline) -> Result<Layout, RefineError> 
             mesh.join(triangle.side(index), twin.map_or(Link::OUTSIDE, link));
         }
     });
-    if across != down || !job.ground.is_square() {
+    if outline.pixels_per_cell[0] != outline.pixels_per_cell[1] || !job.ground.is_square() {
         flip_to_metric(job, &triangles);
     }
     Ok(supply.layout)

@@ -94,6 +94,7 @@ impl<'a> Band<'a> {
         let (play, rounding) =
             if is_exact { (0.0, 4.0 * f64::EPSILON * height.abs()) } else { (self.subject.play, OFF_NODE_ROUNDING) };
         match self.height_off_dem([col, row], play, height) {
+            None if self.subject.claims.bridged && self.subject.is_on_line[vertex as usize] => {}
             None => self.findings.note(Fault::VertexWithoutHeight, self.subject.written(vertex)),
             Some(off) if off > rounding => {
                 self.findings.note_amount(Fault::WrongHeight, self.subject.written(vertex), off)
@@ -251,7 +252,7 @@ impl<'a> Band<'a> {
             if marks.is_over_tolerance {
                 tally.findings.note_amount(Fault::OverTolerance, self.written[node], error.abs());
             }
-            if marks.is_covered && self.block.heights.get(node).is_nan() {
+            if marks.is_covered && !self.subject.claims.bridged && self.block.heights.get(node).is_nan() {
                 tally.findings.note(Fault::NoDataCovered, self.written[node]);
             }
         }

@@ -14,6 +14,7 @@ pub enum Fault {
     NoDataCovered,
     CellUncovered,
     Gap,
+    OpenVoid,
     WrongArea,
     BentOutline,
     Clockwise,
@@ -40,7 +41,12 @@ impl Fault {
         match self {
             Self::OverTolerance | Self::LineOverTolerance => "bound",
             Self::WrongHeight | Self::VertexWithoutHeight => "heights",
-            Self::NoDataCovered | Self::CellUncovered | Self::Gap | Self::WrongArea | Self::BentOutline => "cover",
+            Self::NoDataCovered
+            | Self::CellUncovered
+            | Self::Gap
+            | Self::OpenVoid
+            | Self::WrongArea
+            | Self::BentOutline => "cover",
             Self::Clockwise | Self::DuplicateVertex | Self::UnusedVertex | Self::TJunction | Self::Overlap => "valid",
             Self::LineIsNoEdge
             | Self::RepeatedLine
@@ -64,6 +70,7 @@ impl Fault {
             Self::NoDataCovered => ("NoData nodes under a triangle", None),
             Self::CellUncovered => ("valid cells left uncovered", None),
             Self::Gap => ("open edges inside valid data (a hole or a crack)", None),
+            Self::OpenVoid => ("enclosed voids that are not spanned", None),
             Self::WrongArea => ("sum of areas that differs from the valid cells'", Some("cells")),
             Self::BentOutline => ("outline edges that bend by 0.1 cell or more", Some("cells")),
             Self::Clockwise => ("triangles that are clockwise or flat", None),

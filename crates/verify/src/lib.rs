@@ -16,6 +16,7 @@ mod sources;
 mod subject;
 mod surface;
 mod vertices;
+mod voids;
 
 use rasputin_mesh::Tin;
 use rasputin_raster::{HeightSource, ReadError};
@@ -39,6 +40,8 @@ pub struct Claims {
     pub tolerance: Option<f64>,
     /// In degrees. Thinner triangles are reported and break no promise, since an outline can force them.
     pub min_angle: f64,
+    /// Whether voids that data encloses are spanned.
+    pub bridged: bool,
 }
 
 /// A reason why nothing could be measured.
@@ -91,6 +94,9 @@ pub fn verify_with_sources(
     let mut outline = edges.check(&subject, &mut figures, &mut findings)?;
     lines.check(&subject, &edges, &outline, &mut findings);
     drop(edges);
+    if claims.bridged {
+        voids::check(&subject, &outline, &lines, &mut findings);
+    }
 
     let written_outline = Segments::new(outline.iter().map(|edge| (edge.map(|vertex| subject.written(vertex)), 0)));
     if !sources.features.is_empty() {

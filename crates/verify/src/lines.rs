@@ -29,6 +29,10 @@ impl Lines {
         self.mask(edge) & OUTLINE == Kind::Domain.bit()
     }
 
+    pub fn bounds_domain(&self, edge: [u32; 2]) -> bool {
+        self.mask(edge) & Kind::Domain.bit() != 0
+    }
+
     pub fn check(&self, subject: &Subject, edges: &Edges, outline: &[[u32; 2]], findings: &mut Findings) {
         for repeats in self.0.chunk_by(|a, b| a.ends == b.ends) {
             let Line { ends: [a, b], mask } = repeats[0];

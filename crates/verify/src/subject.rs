@@ -23,6 +23,7 @@ pub struct Subject<'a> {
     pub claims: Claims,
     /// `[col, row]` of each vertex; whole numbers for a node.
     pub lattice: Vec<Point>,
+    pub is_on_line: Vec<bool>,
     /// The sign of `turn` on the lattice for a triangle that is counter-clockwise as written.
     pub handedness: f64,
     /// The written length of a cell's longer side.
@@ -65,7 +66,10 @@ impl<'a> Subject<'a> {
             if tin.lines.is_empty() { SAME_LINE } else { SAME_LINE_CONSTRAINED[usize::from(!placement.is_affine())] };
         let (cell, play) = (across.max(down), same_line + 2.0 * ulp / across.min(down));
         let handedness = turn(probe).signum();
-        let mut subject = Self { tin, shape, placement, claims, lattice: Vec::new(), handedness, cell, play };
+        let mut is_on_line = vec![false; tin.points.len()];
+        tin.lines.iter().flat_map(|line| line.ends).for_each(|end| is_on_line[end as usize] = true);
+        let mut subject =
+            Self { tin, shape, placement, claims, lattice: Vec::new(), is_on_line, handedness, cell, play };
 
         let mut lattice: Vec<_> = tin.points.iter().map(|&[x, y, _]| [x, y]).collect();
         lattice.par_chunks_mut(RUN).try_for_each(|points| subject.locate(points))?;

@@ -84,7 +84,8 @@ pub fn check(
     // Cells that touch NoData may be covered in part, so they give the sum of areas its only play.
     let excess = figures.area_in_cells - figures.valid_cells as f64;
     let rounding = 1e-12 * figures.area_in_cells;
-    if !subject.is_constrained() && !(-rounding..=partly_valid_cells as f64 + rounding).contains(&excess) {
+    let play = if subject.claims.bridged { f64::INFINITY } else { partly_valid_cells as f64 };
+    if !subject.is_constrained() && !(-rounding..=play + rounding).contains(&excess) {
         findings.note_amount(Fault::WrongArea, subject.written(0), excess);
     }
     Ok(())

@@ -6,7 +6,7 @@ use rasputin_verify::{Affine, Claims, Error, Fault, Feature, Paths, Report, Sour
 
 const GRID: Affine = Affine { x_min: 500_000.3, y_max: 7_900_000.7, dx: 0.7, dy: 0.7 };
 const SHAPE: Shape = Shape { rows: 70, cols: 12 };
-const CLAIMS: Claims = Claims { tolerance: Some(1.0), min_angle: 0.0 };
+const CLAIMS: Claims = Claims { tolerance: Some(1.0), min_angle: 0.0, bridged: false };
 /// The domain, counter-clockwise on the map from its north-west corner. It lies across two bands.
 const CORNERS: [[f64; 2]; 4] = [[1.5, 58.5], [1.5, 67.5], [9.5, 67.5], [9.5, 58.5]];
 const MIDDLE: u32 = 4;

@@ -60,7 +60,7 @@ impl Case {
     }
 
     fn report(&self) -> Report {
-        self.measure(&GRID, Claims { tolerance: Some(1.0), min_angle: 10.0 }).unwrap()
+        self.measure(&GRID, Claims { tolerance: Some(1.0), min_angle: 10.0, bridged: false }).unwrap()
     }
 
     fn faults(&self) -> Vec<Fault> {
@@ -74,7 +74,8 @@ fn faults(report: &Report) -> Vec<Fault> {
 
 #[test]
 fn a_sound_mesh_passes_at_zero_tolerance_with_the_right_figures() {
-    let report = Case::sound().measure(&GRID, Claims { tolerance: Some(0.0), min_angle: 10.0 }).unwrap();
+    let report =
+        Case::sound().measure(&GRID, Claims { tolerance: Some(0.0), min_angle: 10.0, bridged: false }).unwrap();
     assert!(report.passed() && report.thin_triangles.is_none(), "{report}");
     let figures = report.figures;
     assert_eq!((figures.nodes_measured, figures.valid_cells, figures.outline_edges), (133 * 9, 132 * 8, 70));
@@ -195,7 +196,8 @@ fn a_hole_is_right_only_if_it_leaves_no_valid_cell_open() {
 
 #[test]
 fn thin_triangles_are_counted_and_break_nothing() {
-    let report = Case::sound().measure(&GRID, Claims { tolerance: Some(1.0), min_angle: 25.0 }).unwrap();
+    let report =
+        Case::sound().measure(&GRID, Claims { tolerance: Some(1.0), min_angle: 25.0, bridged: false }).unwrap();
     assert!(report.passed());
     assert_eq!(report.thin_triangles.unwrap().count, report.figures.triangles);
 }
@@ -253,7 +255,7 @@ fn the_bound_is_judged_in_the_written_coordinates() {
         triangles: vec![[0, 1, 2], [0, 2, 3]],
         ..Tin::default()
     };
-    let claims = Claims { tolerance: Some(0.1), min_angle: 0.0 };
+    let claims = Claims { tolerance: Some(0.1), min_angle: 0.0, bridged: false };
     assert_eq!(faults(&case.measure(&Bowed(0.03), claims).unwrap()), []);
     assert_eq!(faults(&case.measure(&Bowed(0.04), claims).unwrap()), [Fault::OverTolerance]);
     let report = case.measure(&Bowed(3.0), claims).unwrap();

@@ -9,7 +9,7 @@ use super::{Mesh, Triangle, TriangleSlot, Vertex, VertexSlot};
 use crate::RefineError;
 
 /// Slots are claimed this many at a time, so that one worker's triangles lie together.
-const CHUNK: usize = 128;
+const CHUNK: usize = 32;
 /// A link has 31 bits for a triangle and one of its sides.
 const MAX_TRIANGLES: usize = (1 << 29) - CHUNK;
 
@@ -40,6 +40,17 @@ impl Arena {
             // Chunk 0 is never used, so that zeroed memory reads as vacant.
             claimed: [CHUNK, CHUNK].map(AtomicUsize::new),
         })
+    }
+
+    /// Gives back the pages before the first of these chunks. Their triangles then read as vacant.
+    pub fn free_triangles_before(&mut self, needed: &[Chunk]) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let Some((map, first)) = self.triangles.as_mut().zip(needed.iter().map(|chunk| chunk.0).min()) else { return };
+        let bytes = first as usize * size_of::<TriangleSlot>() / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: `&mut self` shows that nothing borrows the mapping, and zeros are valid slots.
+        // It lowers a run's peak by 12 bytes a triangle. Only a hint: if it fails, the pages go later.
+        #[expect(unsafe_code)]
+        unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, 0, bytes) }.ok();
     }
 
     pub fn free_triangles(&mut self) {

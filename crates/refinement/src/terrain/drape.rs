@@ -28,6 +28,38 @@ impl Nearby<'_> {
         }
     }
 
+    /// The same for a point of a line, which needs a height even in a void that is spanned.
+    pub fn drape_line(&mut self, x: f64, y: f64) -> Point {
+        let point = self.drape(x, y);
+        if !(point.z.is_nan() && self.terrain.bridges) {
+            return point;
+        }
+        let (col, row, corners) = self.cell(point.x, point.y, Self::bridged_height);
+        Point { z: blend(corners, point.x - col, point.y - row), ..point }
+    }
+
+    /// For a void, the mean of the nearest heights along its row and column, weighted by inverse distance.
+    fn bridged_height(&mut self, node: Node) -> f64 {
+        let (own, shape) = (self.height(node), self.terrain.shape);
+        if !own.is_nan() {
+            return own;
+        }
+        let (mut sum, mut weight) = (0.0, 0.0);
+        for (east, south) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+            let mut ray = (1..).map_while(|steps| {
+                let (col, row) =
+                    (node.col.checked_add_signed(east * steps)?, node.row.checked_add_signed(south * steps)?);
+                ((col as usize) < shape.cols && (row as usize) < shape.rows)
+                    .then(|| (steps, self.height(Node { col, row })))
+            });
+            if let Some((steps, height)) = ray.find(|(_, height)| !height.is_nan()) {
+                (sum, weight) = (sum + height / f64::from(steps), weight + 1.0 / f64::from(steps));
+            }
+        }
+        // Only a node beyond the outline can see no data, and it has no weight in a point of the mesh.
+        sum / greater(weight, f64::MIN_POSITIVE)
+    }
+
     /// The rise for each cell on the steepest side of a node.
     pub fn slope_at(&mut self, node: Node) -> f64 {
         let (Node { col, row }, shape, here) = (node, self.terrain.shape, self.height(node));
@@ -52,7 +84,7 @@ impl Nearby<'_> {
             let exit = lesser(lesser(next_col, next_row), 1.0);
             let (middle, half) = ((entry + exit) / 2.0, (exit - entry) / 2.0);
             let (col, row, corners @ [nw, ne, sw, se]) =
-                self.cell(start.x + middle * step.x, start.y + middle * step.y);
+                self.cell(start.x + middle * step.x, start.y + middle * step.y, Self::height);
             let error = |share: f64| {
                 let surface = blend(corners, start.x + share * step.x - col, start.y + share * step.y - row);
                 start.z + share * (end.z - start.z) - surface
@@ -61,7 +93,7 @@ impl Nearby<'_> {
             // Within a cell the error is a parabola.
             let [first, second, third] = [entry, middle, exit].map(error);
             let turn = (first - third) / (2.0 * (first - 2.0 * second + third));
-            for share in [exit, middle + half * if turn.abs() < 1.0 { turn } else { 0.0 }] {
+            for share in [entry, exit, middle + half * if turn.abs() < 1.0 { turn } else { 0.0 }] {
                 let size = error(share).abs() + 4.0 * share * (1.0 - share) * bend * slope;
                 if size > worst.0 {
                     worst = (size, share);
@@ -78,15 +110,15 @@ impl Nearby<'_> {
     }
 
     fn sample(&mut self, x: f64, y: f64) -> Point {
-        let (col, row, corners) = self.cell(x, y);
+        let (col, row, corners) = self.cell(x, y, Self::height);
         Point { x, y, z: blend(corners, x - col, y - row) }
     }
 
     /// The first column and row of the cell at a position, and its corners row by row.
-    fn cell(&mut self, x: f64, y: f64) -> (f64, f64, [f64; 4]) {
+    fn cell(&mut self, x: f64, y: f64, height: impl Fn(&mut Self, Node) -> f64) -> (f64, f64, [f64; 4]) {
         let shape = self.terrain.shape;
         let (col, row) = ((x as u32).min(shape.cols as u32 - 2), (y as u32).min(shape.rows as u32 - 2));
-        let corners = [0, 1, 2, 3].map(|corner| self.height(Node { col: col + corner % 2, row: row + corner / 2 }));
+        let corners = [0, 1, 2, 3].map(|corner| height(self, Node { col: col + corner % 2, row: row + corner / 2 }));
         (col.into(), row.into(), corners)
     }
 }

@@ -3,9 +3,9 @@
 mod drape;
 mod tile;
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rasputin_raster::{HeightSource, ReadError, Shape, Window};
@@ -14,10 +14,14 @@ use rayon::prelude::*;
 use crate::geometry::Node;
 pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID, by_tile};
 
-const CACHE_BYTES: usize = 160 << 20;
-/// The rows that the schedule has open at once; the cache grows to hold them on a very wide grid.
-const OPEN_ROWS: usize = 2560;
-const SAMPLE_BYTES: usize = 64 << 20;
+const STRIPE_NODES: usize = 8 << 20;
+/// A grid of up to this many bytes is kept whole, and so read once.
+const WHOLE_BYTES: usize = 160 << 20;
+/// Of a larger one the cache holds a stripe, and these rows in which later rounds lag behind.
+const LAGGING_ROWS: usize = 768;
+/// A grid so wide that those rows pass this is read once for each round.
+const MOST_CACHE_BYTES: usize = 512 << 20;
+const SAMPLE_BYTES: usize = 32 << 20;
 
 /// A column and a row of the grid of tiles.
 pub type TileIndex = (usize, usize);
@@ -34,14 +38,21 @@ pub struct Terrain<'a> {
     /// The most that any single is off its exact height.
     pub rounding: f64,
     batches: Vec<Mutex<Vec<Arc<Tile>>>>,
-    /// Cached batches, oldest first, and the sum of their bytes.
-    cached: Mutex<(VecDeque<(usize, usize)>, usize)>,
+    /// The bytes of each cached batch, and their sum.
+    cached: Mutex<(BTreeMap<usize, usize>, usize)>,
+    has_doubles: AtomicBool,
     failure: OnceLock<ReadError>,
+    /// Whether voids that data encloses are spanned.
+    pub bridges: bool,
 }
 
 impl<'a> Terrain<'a> {
     /// Reads the whole source once.
-    pub fn survey(source: &'a dyn HeightSource, progress: &(dyn Fn(f64) + Sync)) -> Result<Self, ReadError> {
+    pub fn survey(
+        source: &'a dyn HeightSource,
+        bridges: bool,
+        progress: &(dyn Fn(f64) + Sync),
+    ) -> Result<Self, ReadError> {
         let in_tiles = |shape: Shape| Shape { rows: shape.rows.div_ceil(TILE), cols: shape.cols.div_ceil(TILE) };
         let shape = source.shape();
         let (tiles, batch) = (in_tiles(shape), in_tiles(source.read_unit()));
@@ -56,7 +67,9 @@ impl<'a> Terrain<'a> {
             rounding: 0.0,
             batches: (0..batches).map(|_| Mutex::default()).collect(),
             cached: Mutex::default(),
+            has_doubles: AtomicBool::new(false),
             failure: OnceLock::new(),
+            bridges,
         };
         let done = AtomicUsize::new(0);
         // South to north, so that the cache ends up holding what refinement wants first.
@@ -132,6 +145,7 @@ impl<'a> Terrain<'a> {
         let tiles = origins.map(|(col, row)| {
             let shape = Shape { rows: TILE.min(window.rows - row), cols: TILE.min(window.cols - col) };
             let (tile, summary) = Tile::cut(&heights, window.cols, row * window.cols + col, shape);
+            self.has_doubles.fetch_or(summary.rounding > 0.0, Relaxed);
             let index = (window.row + row) / TILE * self.tiles.cols + (window.col + col) / TILE;
             self.surveyed[index].get_or_init(|| (summary, Arc::new(tile.sample(self.sample_step))));
             Arc::new(tile)
@@ -140,17 +154,35 @@ impl<'a> Terrain<'a> {
     }
 
     fn admit(&self, batch: usize, bytes: usize) {
-        let budget = CACHE_BYTES.max(4 * OPEN_ROWS * self.shape.cols).max(4 * bytes);
-        let (oldest_first, total) = &mut *lock(&self.cached);
-        oldest_first.push_back((batch, bytes));
-        *total += bytes;
+        let budget = cache_bytes(self.shape, if self.has_doubles.load(Relaxed) { 12 } else { 4 }).max(4 * bytes);
+        let (batches, total) = &mut *lock(&self.cached);
+        *total += bytes - batches.insert(batch, bytes).unwrap_or(0);
+        // Every pass runs north or south, so what is farthest has been left behind.
         while *total > budget
-            && let Some((oldest, bytes)) = oldest_first.pop_front()
+            && let Some((&first, &last)) = batches.keys().next().zip(batches.keys().next_back())
         {
-            lock(&self.batches[oldest]).clear();
-            *total -= bytes;
+            let farthest = if first.abs_diff(batch) > last.abs_diff(batch) { first } else { last };
+            lock(&self.batches[farthest]).clear();
+            *total -= batches.remove(&farthest).unwrap_or(0);
         }
     }
+}
+
+/// The rows that all rounds pass over before the next are opened.
+pub fn stripe_rows(Shape { rows, cols }: Shape) -> usize {
+    if rows * cols <= 2 * STRIPE_NODES { rows } else { (STRIPE_NODES / cols).max(1).next_multiple_of(2 * TILE) }
+}
+
+fn cache_bytes(shape: Shape, bytes_per_node: usize) -> usize {
+    let row = shape.cols.div_ceil(TILE) * (TILE + STRIP) * bytes_per_node;
+    let open = (row * (stripe_rows(shape) + LAGGING_ROWS)).min(MOST_CACHE_BYTES);
+    if row * shape.rows <= WHOLE_BYTES { row * shape.rows } else { open }
+}
+
+/// About the most memory that the heights of a grid take, whatever the mesh.
+pub fn bytes_for_heights(shape: Shape) -> usize {
+    let samples = SAMPLE_BYTES.min(shape.rows * shape.cols / 4).max(4 * shape.rows * shape.cols / TILE);
+    (cache_bytes(shape, 4) + samples) * 3 / 2
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -84,7 +84,7 @@ impl Worker<'_> {
                 outcome => return Ok(outcome),
             }
         }
-        let point = self.scanner.nearby.drape(at.x, at.y);
+        let point = self.scanner.nearby.drape_line(at.x, at.y);
         self.split_at(side, point, need)
     }
 

@@ -55,6 +55,11 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
+    fn hold_across_spanned_voids(terrain in terrains(shapes()), soup in soups(), goal in goals()) {
+        holds_with_the_right_areas(terrain, &soup, &flat(&SQUARE), &SQUARE, &Goal { bridge_voids: true, ..goal });
+    }
+
+    #[test]
     fn hold_on_a_curved_map(terrain in terrains(shapes()), soup in soups(), goal in goals(), radius in 5e4..3e5) {
         let cone = Cone { radius };
         let ground = Ground::curved(terrain.shape, |points| cone.to_written(points)).unwrap();

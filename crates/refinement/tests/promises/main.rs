@@ -73,7 +73,7 @@ fn checked_around(
         placement.to_written(&mut point).unwrap();
         [*x, *y] = point[0];
     }
-    let claims = Claims { tolerance: Some(goal.tolerance), min_angle: goal.min_angle_deg };
+    let claims = Claims { tolerance: Some(goal.tolerance), min_angle: goal.min_angle_deg, bridged: goal.bridge_voids };
     let report = verify(&tin, block, placement, claims).unwrap();
     assert!(report.passed(), "{report}");
     Some((refined, report))
@@ -117,6 +117,11 @@ proptest! {
                 prop_assert!((ours - theirs).abs() < 1e-6, "{errors:?} {figures:?}");
             }
         }
+    }
+
+    #[test]
+    fn hold_with_voids_spanned(terrain in terrains(shapes()), goal in goals()) {
+        checked(&terrain.block(), &flat(&SQUARE), &SQUARE, &Goal { bridge_voids: true, ..goal });
     }
 
     #[test]
@@ -174,8 +179,14 @@ fn removal_saves_a_tenth() {
 #[test]
 fn a_mesh_past_the_memory_limit_is_refused() {
     let goal = Goal { max_triangles: 5000, ..Goal::within(0.0) };
-    let outcome = refine(&Terrain::hills(300, 300).block(), &flat(&SQUARE), None, &goal, &|_| ());
-    assert!(matches!(outcome, Err(RefineError::TooManyTriangles { limit: 5000 })));
+    let block = Terrain::hills(300, 300).block();
+    let outcome = refine(&block, &flat(&SQUARE), None, &goal, &|_| ());
+    let Err(RefineError::WouldNotFit { estimate, limit: 5000, tolerance_that_fits: Some(tolerance) }) = outcome else {
+        panic!("{outcome:?}")
+    };
+    let count = |goal| refine(&block, &flat(&SQUARE), None, &goal, &|_| ()).unwrap().tin.triangles.len();
+    assert!(estimate.abs_diff(count(Goal::within(0.0))) < estimate / 20);
+    assert!(count(Goal::within(tolerance)) < 5000);
 }
 
 #[test]

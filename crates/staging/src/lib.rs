@@ -1,15 +1,41 @@
 //! Files that appear whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+/// The temporary names that have been given out and not committed.
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static NAMES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    NAMES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a process that is told to stop. Until `end` returns, no file is begun or committed.
+pub fn discard_all_then<T>(end: impl FnOnce() -> T) -> T {
+    let names = unfinished();
+    // Those that were dropped are gone already.
+    names.iter().for_each(|name| drop(fs::remove_file(name)));
+    end()
+}
+
+/// Gives the files their names, with no interruption between the first and the last. An error names its file.
+pub fn commit(files: impl IntoIterator<Item = Staged>) -> Result<(), (PathBuf, io::Error)> {
+    let files: Vec<_> = files.into_iter().collect();
+    let mut names = unfinished();
+    files.into_iter().try_for_each(|Staged { file, destination, .. }| {
+        names.remove(file.path());
+        file.persist(&destination).map(drop).map_err(|failure| (destination, failure.error))
+    })
+}
+
 /// A file under a temporary name, removed when dropped unless it was committed.
-pub(crate) struct Staged {
+pub struct Staged {
     file: NamedTempFile,
     destination: PathBuf,
     hasher: Option<Sha256>,
@@ -26,9 +52,11 @@ impl Staged {
             Err(error) => return Err(error),
         };
         let folder = destination.parent().unwrap_or(&destination);
+        let mut names = unfinished();
         let file = tempfile::Builder::new().prefix(".rasputin-").permissions(permissions).tempfile_in(folder);
         // The kind alone, since the full message would name the temporary file.
         let file = file.map_err(|error| io::Error::from(error.kind()))?;
+        names.insert(file.path().into());
         Ok(Self { file, destination, hasher: hashed.then(Sha256::new) })
     }
 
@@ -41,9 +69,9 @@ impl Staged {
         self.hasher.clone().map(|hasher| format!("{:x}", hasher.finalize()))
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        self.file.persist(self.destination)?;
-        Ok(())
+    /// The temporary name, for a library that opens files itself.
+    pub fn path(&self) -> &Path {
+        self.file.path()
     }
 }
 
