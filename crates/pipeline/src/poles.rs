@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rasputin_pog::Dem;
-use rasputin_raster::{Crs, CrsKind, HeightSource, Heights, ReadError, Shape, Window, reproject_where_possible};
+use rasputin_raster::{
+    Crs, CrsKind, Geometry, HeightSource, Heights, ReadError, Shape, Window, reproject_where_possible,
+};
 
 use crate::Unmeshable;
 
@@ -24,9 +26,10 @@ pub(crate) fn fit(dem: &mut Dem, map: Option<&Crs>) -> Result<usize, Unmeshable>
         (Some(turn), None) if geometry.axes.is_none() => {
             let is_on_pole = |row| geometry.node(row, 0)[1].abs() > turn / 4.0 - SAME_PLACE * geometry.spacing[1];
             let [north, south] = [0, geometry.shape.rows - 1].map(|row| usize::from(is_on_pole(row)));
-            if north + south > 0 {
-                let shape = Shape { rows: geometry.shape.rows - north - south, ..geometry.shape };
-                if shape.rows < 2 {
+            let cols = geometry.shape.cols - usize::from(repeats_first_column(&geometry, own, map)?);
+            let shape = Shape { rows: geometry.shape.rows - north - south, cols };
+            if shape != geometry.shape {
+                if shape.rows < 2 || shape.cols < 2 {
                     return Err(Unmeshable::TooSmall { rows: shape.rows, cols: shape.cols });
                 }
                 dem.heights = Arc::new(Rows { source: dem.heights.clone(), first: north, shape });
@@ -37,6 +40,17 @@ pub(crate) fn fit(dem: &mut Dem, map: Option<&Crs>) -> Result<usize, Unmeshable>
         }
         _ => Ok(0),
     }
+}
+
+/// On a map of the whole globe, the same meridian can be both the west and the east edge. On a polar map it cannot.
+fn repeats_first_column(geometry: &Geometry, own: &Crs, map: &Crs) -> Result<bool, Unmeshable> {
+    if own.full_turn().is_none_or(|turn| (geometry.last()[0] + SAME_PLACE) * geometry.spacing[0] < turn) {
+        return Ok(false);
+    }
+    let mut nodes = [0, 1, geometry.shape.cols - 1].map(|col| geometry.node(geometry.shape.rows / 2, col));
+    reproject_where_possible(&mut nodes, own, map)?;
+    let [_, to_next, to_last] = nodes.map(|[x, y]| (x - nodes[0][0]).hypot(y - nodes[0][1]));
+    Ok(to_last < to_next / 2.0)
 }
 
 /// Whether the first and the last column are neighbours on the globe, or the same. The mesh does not join them.

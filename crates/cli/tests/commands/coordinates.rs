@@ -126,6 +126,10 @@ fn a_pole_is_never_more_than_one_point() {
     touching.run("verify dem.vtk --dem dem.tif", 0);
     assert_eq!(touching.mesh("--out-crs EPSG:4326")["vertices"], 40 * 50);
 
+    let cap = Sandbox::new(TestDem { rows: 5, cols: 73, first_node: [-180.0, -70.0], cell: 5.0, ..SRTM });
+    assert_eq!(cap.mesh("--out-crs EPSG:3031")["vertices"], 4 * 72);
+    cap.run("verify dem.vtk --dem dem.tif", 0);
+
     let around = Sandbox::new(TestDem { crs: "EPSG:3031", first_node: [-200.0, 200.0], ..HILLS });
     around.refuses("mesh --dem dem.tif --tolerance 1 --out-crs EPSG:4326", 1, &["pole", "--out-crs"]);
 }
