@@ -1,21 +1,26 @@
 //! The flags that say which DEM to read and how, for every command that reads one.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use rasputin::{Crs, Declared, DemSource, HeightUnit, Registration, Rung};
+use rasputin::{BoundingBox, Crs, Declared, DemSource, HeightUnit, Registration, Rung};
 
 #[derive(clap::Args)]
 pub struct DemFlags {
-    /// A raster of heights, in any format that GDAL reads
-    #[arg(long, value_name = "PATH", required = true, help_heading = "Input")]
+    /// Rasters of heights in any format that GDAL reads: files, folders, zips or http(s) addresses
+    #[arg(long, value_name = "PATH", required = true, num_args = 1.., help_heading = "Input")]
     dem: Vec<PathBuf>,
     #[command(flatten)]
     reading: ReadingFlags,
 }
 
 impl DemFlags {
+    /// The path that outputs are named after, whichever order the paths are in.
+    pub fn namesake(&self) -> &Path {
+        self.dem.iter().min().expect("clap requires a path")
+    }
+
     pub fn source(&self) -> DemSource {
         self.reading.source(self.dem.clone())
     }
@@ -44,6 +49,14 @@ pub struct ReadingFlags {
     /// [default: surveyed, or as a verified mesh says]
     #[arg(long, value_enum, help_heading = "Input")]
     registration: Option<RegistrationFlag>,
+
+    /// Read only this box, snapped outward to nodes
+    #[arg(long, num_args = 4, value_names = ["XMIN", "YMIN", "XMAX", "YMAX"], action = clap::ArgAction::Set)]
+    #[arg(allow_negative_numbers = true, help_heading = "Extent")]
+    bbox: Option<Vec<f64>>,
+    /// The CRS of the box, with x as the easting or longitude [default: the DEM's]
+    #[arg(long, value_name = "CRS", requires = "bbox", help_heading = "Extent")]
+    bbox_crs: Option<Crs>,
 }
 
 impl ReadingFlags {
@@ -54,7 +67,15 @@ impl ReadingFlags {
             nodata: self.nodata.clone(),
             band: self.band,
         };
-        DemSource { paths, declared, arcseconds: self.arcseconds, registration: self.registration.map(Into::into) }
+        let sides = self.bbox.as_ref().and_then(|sides| sides.first_chunk::<4>());
+        let bbox = sides.map(|&sides| BoundingBox { bounds: sides.into(), crs: self.bbox_crs.clone() });
+        DemSource {
+            paths,
+            declared,
+            bbox,
+            arcseconds: self.arcseconds,
+            registration: self.registration.map(Into::into),
+        }
     }
 }
 

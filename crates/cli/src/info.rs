@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use rasputin::Dem;
+use rasputin::{Dem, MosaicRecord};
 
 use crate::dem_flags::ReadingFlags;
 use crate::report;
@@ -11,7 +11,7 @@ use crate::report;
 /// Show what rasputin sees in a DEM: size, CRS, cell, registration, rung, unit and NoData
 #[derive(clap::Args)]
 pub struct Args {
-    /// Rasters in any format that GDAL reads
+    /// Rasters in any format that GDAL reads; a folder or a zip is shown as one mosaic
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -45,6 +45,7 @@ fn facts(dem: &Dem) -> Vec<(&'static str, Option<String>)> {
             "size",
             Some(format!("{} rows x {} columns of {}", geometry.shape.rows, geometry.shape.cols, header.data_type)),
         ),
+        ("mosaic", dem.tiling.as_ref().map(|tiling| report::mosaic(&MosaicRecord::of(tiling)))),
         ("crs", Some(crs)),
         ("cell", Some(format!("{} x {}", geometry.spacing[0], geometry.spacing[1]))),
         ("rotation", geometry.axes.map(|[[x, y], _]| format!("{:.4}° counter-clockwise", y.atan2(x).to_degrees()))),

@@ -22,6 +22,7 @@ Examples:
   rasputin mesh --dem dem.tif --tolerance 1
   rasputin mesh --dem N46E007.hgt --tolerance 5 --out-crs EPSG:2056 --out alps.vtk --stats
   rasputin mesh --dem dem.tif --tolerance 1 --domain basin.shp --features river=streams.gpkg@reaches
+  rasputin mesh --dem tiles/ --tolerance 2 --bbox 7.5 46.2 8.1 46.6 --bbox-crs EPSG:4326
   rasputin mesh --dem dem.tif --stride 10 --ascii";
 
 /// Make a triangle mesh from a DEM
@@ -169,7 +170,7 @@ impl Args {
     fn outputs(&self) -> Outputs {
         Outputs {
             meshes: if self.out.is_empty() {
-                vec![MeshFile::named_after(&self.dem.source().paths[0])]
+                vec![MeshFile::named_after(self.dem.namesake())]
             } else {
                 self.out.clone()
             },

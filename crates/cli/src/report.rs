@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use rasputin::{Catchments, Mended, Mesh, Record, VectorRecord};
+use rasputin::{Catchments, Mended, Mesh, MosaicRecord, Record, SeamRecord, VectorRecord};
 
 /// One line on what was made, and on anything that the user might not expect. Vector inputs add lines of their own.
 pub fn summary(mesh: &Mesh) -> String {
@@ -30,6 +30,7 @@ pub fn summary(mesh: &Mesh) -> String {
         Some(seconds(mesh.phases.iter().map(|(_, time)| *time).sum())),
     ];
     let made = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    let made = [made].into_iter().chain(record.mosaic.as_ref().map(mosaic)).collect::<Vec<_>>().join("\n");
     let Some(vectors) = &record.vectors else { return made };
     let assumed = vectors.layers.iter().filter(|layer| layer.crs.is_none()).map(|layer| match &mesh.crs {
         Some(_) => format!("{} has no CRS that fits its numbers, and was taken to be in the DEM's", layer.source),
@@ -47,6 +48,19 @@ pub fn summary(mesh: &Mesh) -> String {
         .chain(assumed)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+pub fn mosaic(MosaicRecord { tiles, resampled, disagreement }: &MosaicRecord) -> String {
+    const NAMED: usize = 8;
+    let resampled = (!resampled.is_empty()).then(|| {
+        let (named, others) = resampled.split_at(resampled.len().min(NAMED));
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", count(others.len())) };
+        format!("resampled onto the lattice of the others: {}{others}", named.join(", "))
+    });
+    let disagreement = disagreement.as_ref().map(|SeamRecord { nodes, largest_m, between: [one, other] }| {
+        format!("overlaps disagree at {} nodes, by up to {largest_m:.3} m between {one} and {other}", count(*nodes))
+    });
+    [format!("{} tiles", count(*tiles))].into_iter().chain(resampled).chain(disagreement).collect::<Vec<_>>().join("; ")
 }
 
 fn loss(vectors: &VectorRecord) -> Option<String> {
@@ -140,6 +154,7 @@ pub fn stats(mesh: &Mesh) -> String {
         ("domain", vectors.and_then(loss)),
         ("mended", vectors.and_then(|vectors| mended(&vectors.mended))),
         ("left out", vectors.and_then(|vectors| left_out(&vectors.mended))),
+        ("mosaic", record.mosaic.as_ref().map(mosaic)),
         ("rung", record.rung.clone()),
         ("shift", record.registration_shift.map(String::from)),
         ("registration", record.registration.map(String::from)),

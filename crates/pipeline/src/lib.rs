@@ -30,13 +30,14 @@ pub use meshing::{Mesh, Phases, mesh, run};
 pub use outputs::{Format, MeshFile, Outputs};
 pub use rasputin_mesh::Tin;
 pub use rasputin_mesh::vtk::Encoding;
-pub use rasputin_pog::{Dem, DemSource, Registration, Rung};
+pub use rasputin_pog::{BoundingBox, Dem, DemSource, Registration, Rung};
 pub use rasputin_raster::{Crs, Declared, HeightUnit, Placement};
 pub use rasputin_refinement::{Effort, Instructions};
 pub use rasputin_vector::Source;
 pub use rasputin_verify::{Fault, Report};
 pub use record::{
-    CatchmentName, Catchments, Domain, LayerRead, Mended, Record, ThinTriangle, VectorRecord, WrittenFile,
+    CatchmentName, Catchments, Domain, LayerRead, Mended, MosaicRecord, Record, SeamRecord, ThinTriangle, VectorRecord,
+    WrittenFile,
 };
 pub use settings::{
     Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors, Voids,

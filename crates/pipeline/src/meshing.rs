@@ -9,10 +9,10 @@ use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
 use rasputin_refinement::{Constraints, RefineError};
 use rayon::prelude::*;
 
-use crate::vectors::Sources;
+use crate::vectors::{Outline, Sources, thinned};
 use crate::{
-    Effort, Error, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, Voids, map_crs, memory,
-    meshable, poles, stride, tolerance,
+    Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, Voids, map_crs,
+    memory, meshable, poles, stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -66,17 +66,32 @@ struct Opened {
 impl Opened {
     fn new(settings: &Settings) -> Result<Self, Error> {
         let started = Instant::now();
-        let mut dem = Dem::open(&settings.dem)?;
-        let crs = meshable::check(&dem).and_then(|()| mesh_crs(&dem, settings)).map_err(|cause| cause.of(&dem.name))?;
-        let pole_rows = poles::fit(&mut dem, crs.as_ref()).map_err(|cause| cause.of(&dem.name))?;
+        let whole = Dem::open(&settings.dem)?;
+        let unmeshable = |cause: Unmeshable| cause.of(&whole.name);
+        meshable::check(&whole).map_err(unmeshable)?;
+        if let (Some((source, _)), Size::Stride(_)) = (settings.vectors.sources().next(), settings.size) {
+            return Err(Unusable::AtStride.of(source));
+        }
+        // Whether a void is enclosed may be decided far from the domain.
+        let may_narrow = !matches!(settings.voids, Voids::Bridge);
+        let outline = if may_narrow { Outline::read(&settings.vectors, &whole)? } else { None };
+        let mut dem = outline.as_ref().map_or(whole.clone(), |outline| whole.window(outline.rough_window()));
+        let crs = mesh_crs(&dem, settings).map_err(unmeshable)?;
+        let map = crs.as_ref().filter(|_| Placement::new(dem.geometry, dem.crs(), crs.as_ref()).reprojects());
+        if let Some(outline) = outline {
+            dem = whole.window(outline.window(map)?);
+        }
+        let pole_rows = poles::fit(&mut dem, crs.as_ref()).map_err(unmeshable)?;
         let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
         let mut phases = vec![("open", started.elapsed())];
-        let map = crs.as_ref().filter(|_| placement.reprojects());
-        let vectors = match (settings.vectors.sources().next(), settings.size) {
-            (None, _) => None,
-            (Some((source, _)), Size::Stride(_)) => return Err(Unusable::AtStride.of(source)),
-            _ => Some(Sources::read(&settings.vectors, &dem, map, &mut phases)?),
-        };
+        let mut vectors = None;
+        if settings.vectors.sources().next().is_some() {
+            let (sources, constraints) = Sources::read(&settings.vectors, &dem, map, &mut phases)?;
+            if may_narrow {
+                dem = thinned(dem, &constraints);
+            }
+            vectors = Some((sources, constraints));
+        }
         Ok(Self { dem, crs, placement, pole_rows, vectors, phases })
     }
 }
@@ -93,7 +108,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     let Opened { dem, crs, placement, pole_rows, vectors, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
-        (Unmeshable::Refine(RefineError::NoOverlap), Some(error)) => error,
+        (Unmeshable::Refine(RefineError::NoOverlap) | Unmeshable::NoValidCell, Some(error)) => error,
         _ => cause.of(&dem.name),
     };
     let mut record = describe(&dem, settings, crs.as_ref());
@@ -136,6 +151,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     }
     let located = |Sliver { triangle, angle_deg, centroid: [x, y] }| ThinTriangle { triangle, angle_deg, x, y };
     let record = Record {
+        mosaic: dem.tiling.as_ref().map(MosaicRecord::of),
         triangles: tin.triangles.len(),
         vertices: tin.points.len(),
         min_angle_deg: angles.smallest_deg,
@@ -155,6 +171,7 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
         min_angle_asked_deg: settings.min_angle.degrees(),
         open_at_meridian: poles::goes_round(dem),
         dem_z_unit: dem.header.unit.clone(),
+        bbox: dem.bbox.map(Into::into),
         rung: dem.rung.map(|rung| rung.to_string()),
         arcseconds: settings.dem.arcseconds.map(|rung| rung.arcseconds().to_string()),
         rung_entry: dem.entrance.as_ref().map(|entrance| entrance.method.to_string()),

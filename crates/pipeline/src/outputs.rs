@@ -35,11 +35,12 @@ impl MeshFile {
         Ok(Self { path, format, implied: false })
     }
 
-    /// A VTK file in the current folder, with the DEM's stem.
+    /// A VTK file in the current folder, with the stem of the DEM's file or the name of its folder.
     pub fn named_after(dem: &Path) -> Self {
         // As in NETCDF:"FILE":VARIABLE.
         let dem = dem.to_str().and_then(|name| name.split('"').nth(1)).map_or(dem, Path::new);
-        let mut name = dem.file_stem().unwrap_or("mesh".as_ref()).to_owned();
+        let last = rasputin_raster::short_name(dem).unwrap_or("mesh".into());
+        let mut name = last.file_stem().filter(|_| !dem.is_dir()).unwrap_or(last.as_os_str()).to_owned();
         name.push(".vtk");
         Self { path: name.into(), format: Format::Vtk, implied: true }
     }
@@ -127,6 +128,7 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
         ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
         ("tolerance_m", record.tolerance_m.map(short)),
         ("voids", record.voids.filter(|&voids| voids == "bridge").map(String::from)),
+        ("bbox", record.bbox.map(|sides| sides.map(short).join(","))),
         ("stride", record.stride.map(|stride| stride.to_string())),
         ("arcseconds", record.arcseconds.clone()),
         ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),

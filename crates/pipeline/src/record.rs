@@ -1,5 +1,9 @@
 //! The figures of a run. They hold no time and no folder, so a repeated run gives the same bytes.
 
+use std::path::PathBuf;
+
+use rasputin_pog::Tiling;
+use rasputin_raster::short_name;
 use serde::Serialize;
 
 /// Units are suffixes of the names.
@@ -41,9 +45,42 @@ pub struct Record {
     pub registration_shift_arcseconds: Option<String>,
     /// Where the vertices of a shifted grid lie: `surveyed` or `cell`.
     pub registration: Option<&'static str>,
+    /// West, south, east and north of the box that was asked for, in the DEM's CRS.
+    pub bbox: Option<[f64; 4]>,
+    /// Present if the DEM is in several files.
+    pub mosaic: Option<MosaicRecord>,
     /// Present with a domain or features.
     pub vectors: Option<VectorRecord>,
     pub outputs: Vec<WrittenFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MosaicRecord {
+    pub tiles: usize,
+    /// The tiles that lie on another lattice than the mosaic.
+    pub resampled: Vec<String>,
+    pub disagreement: Option<SeamRecord>,
+}
+
+/// Where overlapping tiles differ, among the nodes that were read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SeamRecord {
+    pub nodes: usize,
+    pub largest_m: f64,
+    /// The two tiles that differ the most.
+    pub between: [String; 2],
+}
+
+impl MosaicRecord {
+    pub fn of(tiling: &Tiling) -> Self {
+        let name = |path: &PathBuf| short_name(path).unwrap_or_default().display().to_string();
+        let disagreement = tiling.seams.disagreement().map(|found| SeamRecord {
+            nodes: found.nodes,
+            largest_m: found.largest_m,
+            between: found.between.each_ref().map(name),
+        });
+        Self { tiles: tiling.tiles, resampled: tiling.resampled.iter().map(name).collect(), disagreement }
+    }
 }
 
 /// A triangle's index in the mesh, its smallest angle and its centroid.

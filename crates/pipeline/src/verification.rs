@@ -5,14 +5,15 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::PathBuf;
 
-use rasputin_mesh::VtkFile;
-use rasputin_pog::{Dem, DemSource, Registration};
+use rasputin_mesh::{Kind, Tin, VtkFile};
+use rasputin_pog::{BoundingBox, Dem, DemSource, Registration};
 use rasputin_raster::{Crs, CrsKind, Geometry, Placement};
-use rasputin_verify::{Claims, PlacementError, Report};
+use rasputin_vector::Extent;
+use rasputin_verify::{Claims, Placement as _, PlacementError, Report};
 
 use crate::meshing::metres_per_height_unit;
 use crate::outputs::sidecar_of;
-use crate::vectors::expected;
+use crate::vectors::{Outline, expected, window_around};
 use crate::{Error, MinAngle, Vectors, meshable, poles};
 
 pub(crate) type Cause = Box<dyn StdError + Send + Sync>;
@@ -46,11 +47,14 @@ impl Verification {
         let arcseconds = self.dem.arcseconds.or(titled_rung.transpose()?);
         let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
         let registration = self.dem.registration.or(titled_registration);
-        let mut dem = Dem::open(&DemSource { registration, arcseconds, ..self.dem.clone() })?;
+        let bbox = self.dem.bbox.clone().map(Ok).or(titled("bbox").map(titled_box)).transpose()?;
+        let dem = Dem::open(&DemSource { registration, arcseconds, bbox, ..self.dem.clone() })?;
         meshable::check(&dem).map_err(|cause| format!("{}: {cause}", dem.name.display()))?;
         let own_crs = self.own_crs(titled("crs"))?;
-        poles::fit(&mut dem, own_crs.as_ref())?;
         let crs = own_crs.as_ref().or(dem.crs());
+        let is_bridged = titled("voids") == Some("bridge");
+        let mut dem = if is_bridged { dem.clone() } else { self.part_under(&tin, &dem, crs)? };
+        poles::fit(&mut dem, own_crs.as_ref())?;
 
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
@@ -59,6 +63,21 @@ impl Verification {
         let placement = MapPlacement::new(&dem, crs);
         let sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
         Ok(rasputin_verify::verify_with_sources(&tin, &*dem.heights, &placement, claims, &sources)?)
+    }
+
+    /// A mesh of a domain needs only the DEM around itself, and around the domain that it is compared with.
+    fn part_under(&self, tin: &Tin, dem: &Dem, crs: Option<&Crs>) -> Result<Dem, Cause> {
+        if tin.lines.iter().all(|line| line.mask & Kind::Domain.bit() == 0) {
+            return Ok(dem.clone());
+        }
+        let placement = MapPlacement::new(dem, crs);
+        let mut points: Vec<_> = tin.points.iter().map(|&[x, y, _]| [x, y]).collect();
+        placement.to_lattice(&mut points)?;
+        let mut window = window_around(Extent::around(&points), dem);
+        if let Some(outline) = Outline::read(&self.vectors, dem)? {
+            window = window.joined(outline.window(crs.filter(|_| placement.placement.reprojects()))?);
+        }
+        Ok(dem.window(window))
     }
 
     fn own_crs(&self, code: Option<&str>) -> Result<Option<Crs>, String> {
@@ -75,6 +94,12 @@ impl Verification {
             Err(error) => Err(format!("cannot read {}: {error}", sidecar.display())),
         }
     }
+}
+
+fn titled_box(text: &str) -> Result<BoundingBox, String> {
+    let sides = text.split(',').map(|side| side.parse().ok()).collect::<Option<Vec<f64>>>();
+    let sides = sides.and_then(|sides| <[f64; 4]>::try_from(sides).ok()).ok_or(format!("its title has bbox={text}"))?;
+    Ok(BoundingBox { bounds: sides.into(), crs: None })
 }
 
 /// The way between a DEM's lattice and a map, as the verifier asks for it.

@@ -144,6 +144,10 @@ impl HeightSource for Overview {
         let (stored, [scale, offset]): (Vec<f64>, _) = (self.band.cells(window)?, self.scaling);
         Ok(narrowed(stored.into_iter().map(|value| value * scale + offset).collect(), false))
     }
+
+    fn close(&self) {
+        self.band.close();
+    }
 }
 
 struct AtRung<V> {

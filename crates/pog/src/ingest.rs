@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rasputin_raster::{Crs, CrsKind, Geometry, Header, HeightSource, RasterFile, ReadError};
+use rasputin_raster::{Bounds, Crs, CrsKind, Geometry, Header, HeightSource, RasterFile, ReadError};
 
-use crate::{DemSource, Entrance, Rung};
+use crate::{DemSource, Entrance, Rung, Tiling, mosaic};
 
 /// The share of a cell by which a grid may miss the global one and still lie on it.
 const ALIGNMENT: f64 = 1e-6;
@@ -42,14 +42,14 @@ impl fmt::Display for Shift {
     }
 }
 
-/// A raster, and what ingestion made of it.
+/// A raster or a mosaic of them, and what ingestion made of it.
 #[derive(Clone)]
 pub struct Dem {
     /// What messages call it.
     pub name: PathBuf,
     /// Every file that is read, sidecars included.
     pub files: Vec<PathBuf>,
-    /// What the file says about itself.
+    /// What the file says about itself; in a mosaic, one tile.
     pub header: Header,
     /// One for each node of `geometry`.
     pub heights: Arc<dyn HeightSource + Send>,
@@ -61,17 +61,35 @@ pub struct Dem {
     pub shift: Option<Shift>,
     /// Present if a rung was asked for.
     pub entrance: Option<Entrance>,
+    /// `geometry` before it was cut to a window.
+    pub whole: Geometry,
+    /// The box that it was cut to, in the header's CRS.
+    pub bbox: Option<Bounds>,
+    pub tiling: Option<Tiling>,
 }
 
 impl Dem {
+    /// Reads headers, and no height.
     pub fn open(source: &DemSource) -> Result<Self, ReadError> {
-        match source.paths.as_slice() {
-            [path] => Self::open_file(path, source)?.with_overview(source)?.at_rung(source),
-            _ => Err(ReadError { name: "the DEM".into(), cause: "give one path".into() }),
+        let Some(name) = source.paths.iter().min() else {
+            return Err(ReadError { name: "the DEM".into(), cause: "no path is given".into() });
+        };
+        let failure = |cause| ReadError { name: name.display().to_string(), cause };
+        let mut tiles = mosaic::open_tiles(source)?;
+        let files = tiles.iter_mut().flat_map(|tile| std::mem::take(&mut tile.files)).collect();
+        // The cells of a rung may reach into tiles beside the box.
+        if let Some(bbox) = source.bbox.as_ref().filter(|_| source.arcseconds.is_none()) {
+            tiles = bbox.choose(tiles).map_err(failure)?;
+        }
+        let dem = Self { name: name.clone(), files, ..mosaic::assemble(tiles)? }.at_rung(source)?;
+        let dem = Self { whole: dem.geometry, ..dem };
+        match &source.bbox {
+            Some(bbox) => bbox.cut(&dem).map_err(failure),
+            None => Ok(dem),
         }
     }
 
-    fn open_file(path: &Path, source: &DemSource) -> Result<Self, ReadError> {
+    pub(crate) fn open_file(path: &Path, source: &DemSource) -> Result<Self, ReadError> {
         let file = RasterFile::open(path, &source.declared)?;
         let header = file.header.clone();
         let geometry = header.geometry;
@@ -85,6 +103,9 @@ impl Dem {
             on_global_grid: false,
             shift: None,
             entrance: None,
+            whole: geometry,
+            bbox: None,
+            tiling: None,
         };
         let in_degrees = dem.crs().is_some_and(|crs| crs.kind == CrsKind::Geographic && crs.unit == 1.0);
         if in_degrees
@@ -93,7 +114,7 @@ impl Dem {
         {
             dem.enter(rung, source.registration.unwrap_or_default());
         }
-        Ok(dem)
+        Ok(Self { whole: dem.geometry, ..dem })
     }
 
     pub fn crs(&self) -> Option<&Crs> {

@@ -3,20 +3,25 @@
 mod area;
 mod at_rung;
 mod band;
+mod bbox;
 mod cell_extent;
 mod cells;
 mod class;
 mod entry;
 mod ingest;
 mod ladder;
+mod lattices;
+mod mosaic;
 mod source;
 
 pub use at_rung::Entrance;
 pub use band::Band;
+pub use bbox::BoundingBox;
 pub use cell_extent::Extent;
 pub use cells::{CellSource, Value, cleaned};
 pub use class::{Class, Weighting, nodata_of};
 pub use entry::{Entered, Entry, EntryError, Grid, Method};
 pub use ingest::{Dem, Registration, Shift};
 pub use ladder::Rung;
+pub use mosaic::Tiling;
 pub use source::DemSource;

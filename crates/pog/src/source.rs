@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use rasputin_raster::Declared;
 
-use crate::{Registration, Rung};
+use crate::{BoundingBox, Registration, Rung};
 
 #[derive(Clone, Debug, Default)]
 pub struct DemSource {
+    /// Files, folders, zips and http(s) addresses, in any order.
     pub paths: Vec<PathBuf>,
     /// What the files do not say.
     pub declared: Declared,
@@ -15,6 +16,7 @@ pub struct DemSource {
     pub registration: Option<Registration>,
     /// The rung to read it at. Without one, nothing is resampled.
     pub arcseconds: Option<Rung>,
+    pub bbox: Option<BoundingBox>,
 }
 
 impl DemSource {

@@ -1,7 +1,9 @@
 //! A horizontal coordinate reference system, in a form that threads can share.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Mutex;
 
 use gdal::errors::GdalError;
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
@@ -58,8 +60,9 @@ impl Crs {
         } else {
             return Err(CrsError(format!("{name} is not a CRS for maps")));
         };
-        let code = definition.authority().ok().or_else(|| ffi::registered_twin(&definition)?.authority().ok());
-        Ok(Self { name, code, wkt: definition.to_wkt()?, kind, unit, height_unit })
+        let wkt = definition.to_wkt()?;
+        let code = definition.authority().ok().or_else(|| code_of_twin(&definition, &wkt));
+        Ok(Self { name, code, wkt, kind, unit, height_unit })
     }
 
     /// Unlike parsing, this never takes the text for the name of a file.
@@ -97,6 +100,13 @@ impl Crs {
         definition.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
         Ok(definition)
     }
+}
+
+/// The search takes long, and every tile of a mosaic asks for the same.
+fn code_of_twin(definition: &SpatialRef, wkt: &str) -> Option<String> {
+    static KNOWN: Mutex<BTreeMap<String, Option<String>>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().expect("no panic under this lock");
+    known.entry(wkt.into()).or_insert_with(|| ffi::registered_twin(definition)?.authority().ok()).clone()
 }
 
 impl FromStr for Crs {

@@ -1,11 +1,12 @@
 //! Heights from any raster that GDAL opens.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use gdal::errors::GdalError;
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, Metadata};
 
+use crate::locate::is_remote;
 use crate::spool::{Spool, is_sequential};
 use crate::{Declared, Header, HeightSource, Heights, ReadError, Shape, Window, ffi, sentinel, text, truncation};
 
@@ -24,8 +25,10 @@ pub struct RasterFile {
     /// A dataset serves one thread at a time, so there are as many as there have been readers at once.
     idle: Mutex<Vec<Dataset>>,
     /// For a sequential format; filled by the first read.
-    spool: Option<OnceLock<Result<Spool, String>>>,
+    spool: Option<Mutex<Arc<LazySpool>>>,
 }
+
+type LazySpool = OnceLock<Result<Spool, String>>;
 
 impl RasterFile {
     pub fn open(path: &Path, declared: &Declared) -> Result<Self, ReadError> {
@@ -40,7 +43,7 @@ impl RasterFile {
         }
         let header = Header::of(&dataset, declared).map_err(failure)?;
         truncation::check(&dataset, &header).map_err(failure)?;
-        let spool = is_sequential(path, &dataset, &header).then(OnceLock::new);
+        let spool = is_sequential(path, &dataset, &header).then(Mutex::default);
         Ok(Self { path: path.into(), subdataset, header, idle: Mutex::new(vec![dataset]), spool })
     }
 
@@ -56,10 +59,14 @@ impl RasterFile {
     /// The values in a window of the file's own rows and columns.
     fn stored(&self, window: Window) -> Result<Heights, String> {
         if let Some(spool) = &self.spool {
+            let spool = spool.lock().expect("no panic under this lock").clone();
             return spool.get_or_init(|| self.decode_all()).as_ref()?.read(window);
         }
         let mut dataset = self.take_dataset()?;
-        let stored = self.header.decode(&dataset, window).map_err(damaged)?;
+        let stored = self.header.decode(&dataset, window).map_err(|error| match is_remote(&self.path) {
+            true => format!("the connection failed, or the file is damaged ({})", ffi::cause(error).trim_end()),
+            false => damaged(error),
+        })?;
         // GDAL would otherwise keep every decoded block, up to a twentieth of the machine's memory.
         dataset.flush_cache().map_err(damaged)?;
         self.idle().push(dataset);
@@ -110,6 +117,13 @@ impl HeightSource for RasterFile {
 
     fn read(&self, window: Window) -> Result<Heights, ReadError> {
         self.heights(window).map_err(|cause| read_error(&self.path, cause))
+    }
+
+    fn close(&self) {
+        self.idle().clear();
+        if let Some(spool) = &self.spool {
+            *spool.lock().expect("no panic under this lock") = Arc::default();
+        }
     }
 }
 

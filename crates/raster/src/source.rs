@@ -50,6 +50,9 @@ pub trait HeightSource: Sync {
 
     /// The heights of a window that lies inside the grid.
     fn read(&self, window: Window) -> Result<Heights, ReadError>;
+
+    /// Lets go of open files and decoded data, until the next read.
+    fn close(&self) {}
 }
 
 /// A grid held in memory.

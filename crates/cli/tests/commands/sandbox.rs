@@ -39,12 +39,19 @@ pub struct Sandbox(TempDir);
 impl Sandbox {
     pub fn new(dem: TestDem) -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        let TestDem { rows, cols, first_node: [x, y], cell, .. } = dem;
+        sandbox.add("dem.tif", &dem, dem.cell, dem.height);
+        sandbox
+    }
+
+    /// Another raster, with cells of this width and these heights.
+    pub fn add(&self, name: &str, dem: &TestDem, width: f64, height: impl Fn(usize, usize) -> f32) {
+        let &TestDem { rows, cols, first_node: [x, y], cell, .. } = dem;
         let tiled = RasterCreationOptions::from_iter(["TILED=YES", "BLOCKXSIZE=16", "BLOCKYSIZE=16"]);
         let driver = DriverManager::get_driver_by_name("GTiff").unwrap();
-        let path = sandbox.path("dem.tif");
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
         let mut file = driver.create_with_band_type_with_options::<f32, _>(path, cols, rows, 1, &tiled).unwrap();
-        file.set_geo_transform(&[x - cell / 2.0, cell, 0.0, y + cell / 2.0, 0.0, -cell]).unwrap();
+        file.set_geo_transform(&[x - width / 2.0, width, 0.0, y + cell / 2.0, 0.0, -cell]).unwrap();
         if !dem.crs.is_empty() {
             file.set_spatial_ref(&SpatialRef::from_definition(dem.crs).unwrap()).unwrap();
         }
@@ -53,9 +60,8 @@ impl Sandbox {
         }
         let mut band = file.rasterband(1).unwrap();
         band.set_no_data_value(Some(NODATA.into())).unwrap();
-        let heights = (0..rows * cols).map(|index| (dem.height)(index / cols, index % cols)).collect();
+        let heights = (0..rows * cols).map(|index| height(index / cols, index % cols)).collect();
         band.write((0, 0), (cols, rows), &mut Buffer::new((cols, rows), heights)).unwrap();
-        sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -81,6 +87,7 @@ impl Sandbox {
     /// Returns stdout and stderr.
     pub fn run(&self, arguments: &str, exit_code: i32) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rasputin"));
+        command.env("no_proxy", "127.0.0.1");
         let outcome = command.current_dir(&self.0).args(arguments.split_whitespace()).assert().code(exit_code);
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         (text(&outcome.get_output().stdout), text(&outcome.get_output().stderr))

@@ -14,14 +14,17 @@ use crate::map_crs;
 pub(super) const FARTHEST_PIXEL: f64 = (1u64 << 39) as f64;
 const TRIANGLES_PER_TASK: usize = 1 << 16;
 
+#[derive(Clone)]
 pub(super) struct Grid {
     pub geometry: Geometry,
+    /// The DEM that it is a window of.
+    pub whole: Geometry,
     pub crs: Option<Crs>,
     /// The mesh's CRS, if it is not the DEM's.
     pub map: Option<Crs>,
     pub pixels_per_cell: [u32; 2],
     /// Width and height in metres, at even steps from the first row to the last; just one if all are alike.
-    cells: Vec<[f64; 2]>,
+    pub cells: Vec<[f64; 2]>,
 }
 
 impl Grid {
@@ -34,7 +37,7 @@ impl Grid {
         let (cell, most) = (cells[cells.len() / 2], f64::from(Constraints::MAX_PIXELS_PER_CELL));
         let pixel = snap_spacing_m.max(cell[0].max(cell[1]) / most);
         let pixels_per_cell = cell.map(|side| (side / pixel).round().clamp(1.0, most) as u32);
-        Ok(Self { geometry, crs, map: map.cloned(), pixels_per_cell, cells })
+        Ok(Self { geometry, whole: dem.whole, crs, map: map.cloned(), pixels_per_cell, cells })
     }
 
     /// In columns and rows.

@@ -62,11 +62,20 @@ impl Input {
         let crs = claimed.as_ref().filter(|crs| could_be_in(crs, &firsts));
         let route = route(crs)?;
         let extent = stated.filter(|_| skipped > 0).unwrap_or_else(|| extent_of(&shapes));
-        let no_overlap = no_overlap(extent, crs, route.dem, grid);
+        let whole = Grid { geometry: grid.whole, ..grid.clone() };
+        let is_window = whole.geometry != grid.geometry;
+        let whole_there = match is_window {
+            true => Route::new(&whole, crs).map_err(|error| unusable(error.into()))?.dem,
+            false => route.dem,
+        };
+        let no_overlap = no_overlap(extent, crs, whole_there, &whole);
 
         let original = if kind == Kind::Domain { shapes.clone() } else { Vec::new() };
         let arrived = route.carry(shapes, kind == Kind::Domain).map_err(unusable)?;
-        if !arrived.shapes.iter().any(|shape| clip(shape, grid.nodes()).is_some()) {
+        // A layer for a whole country may well have nothing in one window.
+        let is_beside_window = is_window && whole_there.overlaps(extent);
+        let is_on_grid = arrived.shapes.iter().any(|shape| clip(shape, grid.nodes()).is_some());
+        if !is_on_grid && (kind == Kind::Domain || !is_beside_window) {
             return Err(unusable(no_overlap));
         }
         Ok(Self {

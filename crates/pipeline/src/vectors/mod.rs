@@ -7,6 +7,7 @@ mod densify;
 mod expected;
 mod grid;
 mod input;
+mod needed;
 mod route;
 
 use std::collections::{BTreeSet, HashMap};
@@ -27,6 +28,7 @@ use catchments::{NO_ID, Numbering};
 pub(crate) use expected::expected;
 use grid::Grid;
 use input::Input;
+pub(crate) use needed::{Outline, thinned, window_around};
 
 /// Up to this share, the lattice measures a loss better than a second measurement of the whole domain would.
 const SMALL_LOSS: f64 = 0.01;
