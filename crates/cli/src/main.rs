@@ -3,8 +3,10 @@
 mod dem_flags;
 mod info;
 mod mesh;
+mod pog;
 mod report;
 mod signals;
+mod threads;
 mod verify;
 mod warnings;
 
@@ -30,6 +32,7 @@ enum Command {
     Mesh(Box<mesh::Args>),
     Info(Box<info::Args>),
     Verify(Box<verify::Args>),
+    Pog(Box<pog::Args>),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
@@ -38,6 +41,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Mesh(args) => mesh::run(*args),
         Command::Info(args) => info::run(*args),
         Command::Verify(args) => verify::run(*args),
+        Command::Pog(args) => pog::run(*args),
     }
 }
 

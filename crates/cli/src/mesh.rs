@@ -14,6 +14,7 @@ use rasputin::{
 
 use crate::dem_flags::DemFlags;
 use crate::report;
+use crate::threads::ThreadsFlag;
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -94,9 +95,8 @@ pub struct Args {
     #[arg(long, help_heading = "Output")]
     overwrite: bool,
 
-    /// How many threads to use; the mesh is the same with any number [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = "Run")]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: ThreadsFlag,
     /// Show no progress and no summary
     #[arg(long, help_heading = "Run")]
     quiet: bool,
@@ -182,9 +182,7 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    // With this thread in the pool, the PROJ context that it sets up serves the parallel steps too.
-    let threads = args.threads.map_or(0, usize::from);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    args.threads.start_pool()?;
 
     // The bar draws only on a terminal.
     let bar = if args.quiet { ProgressBar::hidden() } else { ProgressBar::new(PROGRESS_STEPS) };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rasputin_raster::{Bounds, Crs, CrsKind, Geometry, Header, HeightSource, RasterFile, ReadError};
 
+use crate::metadata::recorded_shift;
 use crate::{DemSource, Entrance, Rung, Tiling, mosaic};
 
 /// The share of a cell by which a grid may miss the global one and still lie on it.
@@ -147,7 +148,7 @@ impl Dem {
             self.shift = Some(Shift { applied_at: Some(rung) });
             first
         } else if let Some(first) = grid_index(corner) {
-            self.shift = recorded_shift(&self.header, rung);
+            self.shift = recorded_shift(&self.header.metadata, rung);
             first
         } else {
             self.geometry.spacing = [cell; 2];
@@ -157,14 +158,4 @@ impl Dem {
         self.geometry = Geometry { first, ..global((cell - undone.map_or(0.0, Rung::degrees)) / 2.0) };
         self.on_global_grid = true;
     }
-}
-
-fn recorded_shift(header: &Header, own: Rung) -> Option<Shift> {
-    header.metadata.get("POG_REGISTRATION_SHIFT")?;
-    let applied_at = match header.metadata.get("POG_REGISTRATION_SHIFT_ARCSECONDS") {
-        Some(arcseconds) => Rung::from_arcseconds(arcseconds),
-        // Point-registered products come at 3 arcseconds or finer; a coarser file was aggregated after its shift.
-        None => (own.arcseconds() <= 3.into()).then_some(own),
-    };
-    Some(Shift { applied_at })
 }

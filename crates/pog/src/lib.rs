@@ -11,6 +11,7 @@ mod entry;
 mod ingest;
 mod ladder;
 mod lattices;
+mod metadata;
 mod mosaic;
 mod source;
 
@@ -23,5 +24,6 @@ pub use class::{Class, Weighting, nodata_of};
 pub use entry::{Entered, Entry, EntryError, Grid, Method};
 pub use ingest::{Dem, Registration, Shift};
 pub use ladder::Rung;
+pub use metadata::{Metadata, relative_to_folder_of};
 pub use mosaic::Tiling;
 pub use source::DemSource;
