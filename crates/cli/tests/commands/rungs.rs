@@ -95,3 +95,34 @@ fn a_rung_that_cannot_be_had_is_refused() {
     Sandbox::new(TestDem { cell: 0.5, ..RAW }).refuses(&mesh("1/9"), 1, &["dem.tif", "larger --arcseconds"]);
     Sandbox::new(TestDem { crs: "", ..HILLS }).refuses(&mesh("1"), 1, &["dem.tif", "--dem-crs"]);
 }
+
+#[test]
+fn tiles_and_a_box_give_the_heights_of_the_whole() {
+    let projected = TestDem { rows: 60, cols: 80, ..HILLS };
+    // Each box ends just short of the tiles' border, which its last cells reach across.
+    let cases = [(RAW, "3", "10.002 49.99 10.0106 49.998"), (projected, "2", "500100 6999600 500385 6999900")];
+    for (dem, arcseconds, bbox) in cases {
+        let sandbox = Sandbox::new(dem);
+        for (name, col) in [("west.vrt", 0), ("east.vrt", 40)] {
+            let file = Dataset::open(sandbox.path("dem.tif")).unwrap();
+            let [x, dx, _, y, _, dy] = file.geo_transform().unwrap();
+            let (crs, kind) =
+                (file.spatial_ref().unwrap().authority().unwrap(), if dx < 1.0 { "Point" } else { "Area" });
+            let (west, size) = (x + f64::from(col) * dx, r#"yOff="0" xSize="40" ySize="60""#);
+            sandbox.write(name, format!(
+                r#"<VRTDataset rasterXSize="40" rasterYSize="60"><SRS>{crs}</SRS>
+                <Metadata><MDI key="AREA_OR_POINT">{kind}</MDI></Metadata><GeoTransform>{west},{dx},0,{y},0,{dy}</GeoTransform>
+                <VRTRasterBand dataType="Float32"><NoDataValue>{NODATA}</NoDataValue><SimpleSource>
+                <SourceFilename relativeToVRT="1">dem.tif</SourceFilename><SrcRect xOff="{col}" {size}/>
+                <DstRect xOff="0" {size}/></SimpleSource></VRTRasterBand></VRTDataset>"#
+            ));
+        }
+        let flags = format!("--arcseconds {arcseconds} {EVERY_NODE}");
+        sandbox.mesh(&flags);
+        let whole = sandbox.points();
+        sandbox.run(&format!("mesh --dem west.vrt --dem east.vrt --out dem.vtk --bbox {bbox} {flags}"), 0);
+        let boxed = sandbox.points();
+        assert!(boxed.len() < whole.len() / 2 && boxed.iter().all(|point| whole.contains(point)));
+        sandbox.run("verify dem.vtk --dem west.vrt --dem east.vrt --min-angle 0", 0);
+    }
+}
