@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gdal::raster::GdalDataType;
 use rasputin_raster::{
     Geometry, Mosaic, Pool, ReadError, Regridded, Seams, SharedHeights, Tile, Vrt, Window, archive_of, rasters_at,
 };
@@ -76,6 +77,8 @@ pub(crate) fn assemble(mut tiles: Vec<Dem>) -> Result<Dem, ReadError> {
     }
     tiles.iter().try_for_each(|tile| check_alike(&tiles[0], tile))?;
     let mut tiling = Tiling { tiles: tiles.len(), resampled: Vec::new(), seams: Arc::default() };
+    let storage = |dem: &Dem| (dem.header.data_type, dem.header.scale, dem.header.offset);
+    let stored_alike = tiles.iter().all(|tile| storage(tile) == storage(&tiles[0]));
     let lattices = lattices::sorted(tiles);
     let (own, others) = (&lattices[0], &lattices[1..]);
 
@@ -94,7 +97,12 @@ pub(crate) fn assemble(mut tiles: Vec<Dem>) -> Result<Dem, ReadError> {
         }
     }
     let heights = Arc::new(Mosaic::new(geometry.shape, parts, &tiling.seams));
-    Ok(Dem { geometry, heights, tiling: Some(tiling), ..own.0[0].clone() })
+    let mut dem = Dem { geometry, heights, tiling: Some(tiling), ..own.0[0].clone() };
+    // Entry onto a rung rounds to this type, so it must hold every tile's heights.
+    if !(stored_alike && others.is_empty()) {
+        dem.header.data_type = GdalDataType::Float64;
+    }
+    Ok(dem)
 }
 
 fn tiles_at(lattice: &Lattice, places: impl Iterator<Item = Window>) -> Vec<Tile> {

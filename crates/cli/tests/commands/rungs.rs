@@ -97,6 +97,20 @@ fn a_rung_that_cannot_be_had_is_refused() {
 }
 
 #[test]
+fn a_tile_of_integers_does_not_round_its_neighbour() {
+    let sandbox = Sandbox::new(HILLS);
+    for (name, west, height) in [("a.asc", 10, "7 "), ("b.asc", 11, "7.25 ")] {
+        let head = format!("ncols 4\nnrows 4\nxllcorner {west}\nyllcorner 50\ncellsize 0.25\n");
+        sandbox.write(name, head + &format!("{}\n", height.repeat(4)).repeat(4));
+    }
+    sandbox.run(
+        &format!("mesh --dem a.asc --dem b.asc --dem-crs EPSG:4326 --arcseconds 1800 --out dem.vtk {EVERY_NODE}"),
+        0,
+    );
+    assert_eq!(sandbox.points().iter().map(|point| point[2]).sum::<f64>(), 4.0 * (7.0 + 7.25));
+}
+
+#[test]
 fn tiles_and_a_box_give_the_heights_of_the_whole() {
     let projected = TestDem { rows: 60, cols: 80, ..HILLS };
     // Each box ends just short of the tiles' border, which its last cells reach across.
