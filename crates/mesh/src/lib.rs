@@ -2,10 +2,12 @@
 
 mod angles;
 mod encoder;
+mod text;
 mod tin;
 pub mod vtk;
 mod vtk_reader;
 
 pub use angles::{Angles, Sliver};
+pub use text::csv_text;
 pub use tin::{Kind, Line, Tin};
 pub use vtk_reader::VtkFile;

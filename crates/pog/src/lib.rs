@@ -14,6 +14,7 @@ mod lattices;
 mod metadata;
 mod mosaic;
 mod source;
+mod zonal;
 
 pub use at_rung::Entrance;
 pub use band::Band;
@@ -27,3 +28,4 @@ pub use ladder::Rung;
 pub use metadata::{Metadata, relative_to_folder_of};
 pub use mosaic::Tiling;
 pub use source::DemSource;
+pub use zonal::{Amount, Statistic, Zonal, Zone, zonal};

@@ -3,10 +3,12 @@
 mod extent;
 mod ffi;
 mod layer;
+mod paths;
 mod shapes;
 mod source;
 
 pub use extent::Extent;
 pub use layer::Layer;
+pub use paths::{between, subdivide, unroll};
 pub use shapes::{Contents, Flaws, Point, Shape};
 pub use source::Source;

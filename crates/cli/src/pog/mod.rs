@@ -1,5 +1,7 @@
 //! `rasputin pog`: one file for each of its commands.
 
+mod zonal;
+
 use crate::threads::ThreadsFlag;
 
 /// Make, check and use Pyramidal Cloud-Optimized GeoTIFFs (POGs)
@@ -13,10 +15,12 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Zonal(zonal::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start_pool()?;
     match args.command {
+        Command::Zonal(args) => zonal::run(args),
     }
 }

@@ -1,10 +1,9 @@
 //! The area of a domain that is too large, or too far away, to be measured on the DEM's lattice.
 
 use rasputin_noding::{Feature, Role, arrange};
-use rasputin_raster::{Crs, CrsKind, reproject_where_possible, turned_towards};
-use rasputin_vector::{Extent, Point, Shape};
+use rasputin_raster::{Crs, CrsKind, reproject_where_possible};
+use rasputin_vector::{Extent, Point, Shape, subdivide, unroll};
 
-use super::clip::subdivide;
 use super::grid::FARTHEST_PIXEL;
 use super::route::move_all;
 
@@ -56,18 +55,4 @@ fn to_equal_area(polygons: &mut [Shape], crs: &Crs) -> Option<()> {
         *point = [equatorial * longitude, polar * polar / equatorial * zone / 2.0];
     }
     Some(())
-}
-
-/// Takes the jumps out of a ring's longitudes, and closes it over the pole if it goes round one.
-fn unroll(ring: &mut Vec<Point>, start: f64, turn: f64) {
-    let mut longitude = start;
-    for point in ring.iter_mut() {
-        longitude = turned_towards(point[0], longitude, turn);
-        point[0] = longitude;
-    }
-    let first = ring[0];
-    if (longitude - first[0]).abs() > turn / 2.0 {
-        let pole = (turn / 4.0).copysign(first[1]);
-        ring.extend([[longitude, pole], [first[0], pole], first]);
-    }
 }

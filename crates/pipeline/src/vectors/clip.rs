@@ -1,6 +1,6 @@
 //! Cuts shapes to a rectangle. A segment gives the same points in either direction, so shared borders stay shared.
 
-use rasputin_vector::{Extent, Point, Shape};
+use rasputin_vector::{Extent, Point, Shape, between};
 
 /// What lies inside, if anything does. A polygon is closed along the window's sides.
 pub(super) fn clip(shape: &Shape, window: Extent) -> Option<Shape> {
@@ -82,23 +82,4 @@ fn join(mut runs: Vec<Vec<Point>>, along: usize) -> Vec<Vec<Point>> {
         }
     }
     rings
-}
-
-/// Cuts each segment into as many equal pieces as `pieces` says.
-pub(super) fn subdivide(path: &[Point], pieces: impl Fn(Point, Point) -> usize) -> Vec<Point> {
-    let mut finer = Vec::from_iter(path.first().copied());
-    for pair in path.windows(2) {
-        let (from, to) = (pair[0], pair[1]);
-        let count = pieces(from, to);
-        finer.extend((1..count).map(|step| match from < to {
-            true => between(from, to, step as f64 / count as f64),
-            false => between(to, from, (count - step) as f64 / count as f64),
-        }));
-        finer.push(to);
-    }
-    finer
-}
-
-fn between(from: Point, to: Point, share: f64) -> Point {
-    [0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis]))
 }

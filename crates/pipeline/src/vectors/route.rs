@@ -1,9 +1,9 @@
 //! Brings shapes from their own coordinates to the DEM's columns and rows, and leaves behind what is far away.
 
 use rasputin_raster::{Crs, CrsError, CrsKind, turned_towards};
-use rasputin_vector::{Extent, Point, Shape};
+use rasputin_vector::{Extent, Point, Shape, subdivide};
 
-use super::clip::{clip, subdivide};
+use super::clip::clip;
 use super::grid::Grid;
 use crate::Unusable;
 
