@@ -91,11 +91,14 @@ impl Dem {
     }
 
     pub(crate) fn open_file(path: &Path, source: &DemSource) -> Result<Self, ReadError> {
-        let file = RasterFile::open(path, &source.declared)?;
+        Ok(Self::of_file(RasterFile::open(path, &source.declared)?, source))
+    }
+
+    pub(crate) fn of_file(file: RasterFile, source: &DemSource) -> Self {
         let header = file.header.clone();
         let geometry = header.geometry;
         let mut dem = Self {
-            name: path.into(),
+            name: file.path.clone(),
             files: header.files.clone(),
             header,
             heights: Arc::new(file),
@@ -115,7 +118,7 @@ impl Dem {
         {
             dem.enter(rung, source.registration.unwrap_or_default());
         }
-        Ok(Self { whole: dem.geometry, ..dem })
+        Self { whole: dem.geometry, ..dem }
     }
 
     pub fn crs(&self) -> Option<&Crs> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use gdal::raster::GdalDataType;
 use rasputin_raster::{
-    Geometry, Mosaic, Pool, ReadError, Regridded, Seams, SharedHeights, Tile, Vrt, Window, archive_of, rasters_at,
+    Geometry, Mosaic, Pool, ReadError, Regridded, Seams, SharedHeights, Tile, Vrt, Window, archive_of, open_twins,
+    rasters_at,
 };
 use rayon::prelude::*;
 
@@ -32,7 +33,12 @@ pub(crate) fn open_tiles(source: &DemSource) -> Result<Vec<Dem>, ReadError> {
     named.sort();
     named.dedup_by(|one, other| one.0 == other.0);
     let pool = Pool::default();
-    let opened: Vec<_> = named.par_iter().map(|(_, path)| open_path(path, source, &pool)).collect();
+    let paths: Vec<_> = named.iter().map(|(_, path)| path.as_path()).collect();
+    let open = |(twin, path): (_, &&Path)| match twin {
+        Some(file) => Ok(vec![pooled(Dem::of_file(file, source), &pool)]),
+        None => open_path(path, source, &pool),
+    };
+    let opened: Vec<_> = open_twins(&paths, &source.declared).into_par_iter().zip(&paths).map(open).collect();
     let tiles: Vec<_> = opened.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     if source.arcseconds.is_none() {
         return Ok(tiles);
@@ -43,14 +49,18 @@ pub(crate) fn open_tiles(source: &DemSource) -> Result<Vec<Dem>, ReadError> {
     if overviews.iter().any(|tile| tile.entrance.is_none()) {
         return Ok(tiles);
     }
-    Ok(overviews.into_iter().map(|tile| Dem { heights: pool.admit(tile.heights), ..tile }).collect())
+    Ok(overviews.into_iter().map(|tile| pooled(tile, &pool)).collect())
+}
+
+fn pooled(tile: Dem, pool: &Pool) -> Dem {
+    Dem { heights: pool.admit(tile.heights), ..tile }
 }
 
 fn open_path(path: &Path, source: &DemSource, pool: &Pool) -> Result<Vec<Dem>, ReadError> {
     let open = |path: &Path| {
         let mut tile = Dem::open_file(path, source)?;
         tile.files.extend(archive_of(path));
-        Ok(Dem { heights: pool.admit(tile.heights), ..tile })
+        Ok(pooled(tile, pool))
     };
     let whole = open(path)?;
     let Some(vrt) = Vrt::open(path)? else { return Ok(vec![whole]) };

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use gdal::errors::GdalError;
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, Metadata};
 
-use crate::locate::is_remote;
+use crate::locate::{has_suffix, is_remote};
 use crate::spool::{Spool, is_sequential};
+use crate::window::spanning;
 use crate::{Declared, Header, HeightSource, Heights, ReadError, Shape, Window, ffi, sentinel, text, truncation};
 
 /// What a variable of heights is called in a file that holds several.
@@ -26,6 +27,7 @@ pub struct RasterFile {
     idle: Mutex<Vec<Dataset>>,
     /// For a sequential format; filled by the first read.
     spool: Option<Mutex<Arc<LazySpool>>>,
+    is_twin: bool,
 }
 
 type LazySpool = OnceLock<Result<Spool, String>>;
@@ -44,7 +46,23 @@ impl RasterFile {
         let header = Header::of(&dataset, declared).map_err(failure)?;
         truncation::check(&dataset, &header).map_err(failure)?;
         let spool = is_sequential(path, &dataset, &header).then(Mutex::default);
-        Ok(Self { path: path.into(), subdataset, header, idle: Mutex::new(vec![dataset]), spool })
+        Ok(Self { path: path.into(), subdataset, header, idle: Mutex::new(vec![dataset]), spool, is_twin: false })
+    }
+
+    /// The same header for a file with no sidecar that lies `shift` away. None unless the grid is north-up.
+    pub(crate) fn twin(&self, path: &Path, [east, north]: [f64; 2]) -> Option<Self> {
+        let (mut header, spool) = (self.header.clone(), self.spool.as_ref().map(|_| Mutex::default()));
+        let [x, y] = header.geometry.origin;
+        (header.geometry.origin, header.files) = ([x + east, y + north], vec![path.into()]);
+        let is_plain = header.geometry.axes.is_none() && self.header.files.len() == 1;
+        is_plain.then(|| Self {
+            path: path.into(),
+            subdataset: None,
+            header,
+            idle: Mutex::default(),
+            spool,
+            is_twin: true,
+        })
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Dataset>> {
@@ -53,7 +71,14 @@ impl RasterFile {
 
     fn take_dataset(&self) -> Result<Dataset, String> {
         let (idle, name) = (self.idle().pop(), self.subdataset.as_ref().unwrap_or(&self.path));
-        idle.map_or_else(|| open_dataset(name, GdalOpenFlags::GDAL_OF_RASTER).map_err(|error| error.cause), Ok)
+        // A list of siblings keeps GDAL from listing the folder.
+        let alone =
+            DatasetOptions { allowed_drivers: Some(&["GTiff"]), sibling_files: Some(&[""]), ..Default::default() };
+        match idle {
+            Some(dataset) => Ok(dataset),
+            None if self.is_twin => Dataset::open_ex(name, alone).map_err(ffi::cause),
+            None => open_dataset(name, GdalOpenFlags::GDAL_OF_RASTER).map_err(|error| error.cause),
+        }
     }
 
     /// The values in a window of the file's own rows and columns.
@@ -112,7 +137,12 @@ impl HeightSource for RasterFile {
     }
 
     fn read_unit(&self) -> Shape {
-        if self.spool.is_some() { Shape { rows: 1, ..self.shape() } } else { self.header.block }
+        match self.spool {
+            Some(_) => Shape { rows: 1, ..self.shape() },
+            // Its blocks say nothing of those of its sources.
+            None if has_suffix(&self.path, "vrt") => spanning(Shape { rows: 256, cols: 256 }, self.shape()),
+            None => self.header.block,
+        }
     }
 
     fn read(&self, window: Window) -> Result<Heights, ReadError> {

@@ -18,6 +18,7 @@ mod spool;
 mod stored;
 mod text;
 mod truncation;
+mod twins;
 mod vrt;
 mod window;
 
@@ -35,5 +36,6 @@ pub use placement::{Placement, Reprojection, reproject_where_possible, turned_to
 pub use sampler::{bilinear, blend};
 pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};
 pub use stored::read_window;
+pub use twins::open_twins;
 pub use vrt::Vrt;
 pub use window::{Cropped, SharedHeights, Sparse};

@@ -59,10 +59,10 @@ impl Window {
 }
 
 /// A piece to read at a time from blocks that it is not aligned to. Those on its rim are decoded again for its
-/// neighbours, so it spans several.
+/// neighbours, so it spans several; but few rows of them, since a cache holds whole rows of pieces.
 pub(crate) fn spanning(block: Shape, grid: Shape) -> Shape {
     let times = |count: usize| Shape {
-        rows: (count * block.rows).max(SMALLEST_SIDE).min(grid.rows),
+        rows: (count.min(2) * block.rows).max(SMALLEST_SIDE).min(grid.rows),
         cols: (count * block.cols).max(SMALLEST_SIDE).min(grid.cols),
     };
     [8, 4, 2].map(times).into_iter().find(|unit| unit.rows * unit.cols <= LARGEST_READ).unwrap_or(times(1))

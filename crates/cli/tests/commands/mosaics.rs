@@ -209,4 +209,10 @@ fn more_tiles_than_files_may_be_open() {
         shell.args(["-c", script, env!("CARGO_BIN_EXE_rasputin")]).current_dir(sandbox.path("")).output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     assert!(sandbox.read("tiles.vtk") == bytes(&sandbox, "dem.tif"));
+
+    // A tile is not taken for a twin of the others if it has a sidecar.
+    let raised = r#"<PAMDataset><PAMRasterBand band="1"><Offset>1000</Offset></PAMRasterBand></PAMDataset>"#;
+    sandbox.write("tiles/20_25.tif.aux.xml", raised);
+    mesh(&sandbox, "tiles --tolerance 0.5");
+    assert!(sandbox.points().iter().any(|point| point[2] > 1000.0));
 }

@@ -154,7 +154,9 @@ impl<'a> Terrain<'a> {
     }
 
     fn admit(&self, batch: usize, bytes: usize) {
-        let budget = cache_bytes(self.shape, if self.has_doubles.load(Relaxed) { 12 } else { 4 }).max(4 * bytes);
+        let budget =
+            cache_bytes(self.shape, self.batch.rows * TILE, if self.has_doubles.load(Relaxed) { 12 } else { 4 })
+                .max(4 * bytes);
         let (batches, total) = &mut *lock(&self.cached);
         *total += bytes - batches.insert(batch, bytes).unwrap_or(0);
         // Every pass runs north or south, so what is farthest has been left behind.
@@ -173,16 +175,18 @@ pub fn stripe_rows(Shape { rows, cols }: Shape) -> usize {
     if rows * cols <= 2 * STRIPE_NODES { rows } else { (STRIPE_NODES / cols).max(1).next_multiple_of(2 * TILE) }
 }
 
-fn cache_bytes(shape: Shape, bytes_per_node: usize) -> usize {
+fn cache_bytes(shape: Shape, batch_rows: usize, bytes_per_node: usize) -> usize {
     let row = shape.cols.div_ceil(TILE) * (TILE + STRIP) * bytes_per_node;
-    let open = (row * (stripe_rows(shape) + LAGGING_ROWS)).min(MOST_CACHE_BYTES);
+    let out_of_step = if (2 * TILE).is_multiple_of(batch_rows) { 0 } else { batch_rows };
+    let open =
+        (row * ((stripe_rows(shape) + LAGGING_ROWS).next_multiple_of(batch_rows) + out_of_step)).min(MOST_CACHE_BYTES);
     if row * shape.rows <= WHOLE_BYTES { row * shape.rows } else { open }
 }
 
 /// About the most memory that the heights of a grid take, whatever the mesh.
 pub fn bytes_for_heights(shape: Shape) -> usize {
     let samples = SAMPLE_BYTES.min(shape.rows * shape.cols / 4).max(4 * shape.rows * shape.cols / TILE);
-    (cache_bytes(shape, 4) + samples) * 3 / 2
+    (cache_bytes(shape, 2 * TILE, 4) + samples) * 3 / 2
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
