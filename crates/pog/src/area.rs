@@ -13,9 +13,14 @@ impl Rung {
     ///
     /// Rungs that nest compute a shared edge from the same fraction, so children add up to their parent.
     pub fn hectares(self, row: i64) -> f64 {
+        self.hectares_of_rows(row, 1)
+    }
+
+    /// The hectares in one column of `count` rows, from `row` southwards.
+    pub fn hectares_of_rows(self, row: i64, count: i64) -> f64 {
         let (p, q) = (*self.arcseconds().numer() as i64, *self.arcseconds().denom() as i64);
         let above = |row: i64| square_metres_from_equator((324_000 * q - row * p) as f64 / (3600 * q) as f64);
-        self.degrees() / 360.0 * (above(row) - above(row + 1)) / 1e4
+        self.degrees() / 360.0 * (above(row) - above(row + count)) / 1e4
     }
 }
 

@@ -2,6 +2,9 @@
 
 mod zonal;
 
+mod check;
+mod tms;
+
 use crate::threads::ThreadsFlag;
 
 /// Make, check and use Pyramidal Cloud-Optimized GeoTIFFs (POGs)
@@ -15,12 +18,16 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Check(check::Args),
+    Tms(tms::Args),
     Zonal(zonal::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start_pool()?;
     match args.command {
+        Command::Check(args) => check::run(args),
+        Command::Tms(args) => tms::run(args),
         Command::Zonal(args) => zonal::run(args),
     }
 }
