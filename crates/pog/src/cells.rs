@@ -17,6 +17,9 @@ pub trait Value: Copy + Debug + PartialOrd + Send + Sync + 'static {
 
     fn to_f64(self) -> f64;
 
+    /// Equal only for values that are stored alike.
+    fn bits(self) -> u64;
+
     fn from_i64(value: i64) -> Self;
 
     /// For a double that holds such a value.
@@ -42,26 +45,37 @@ impl Value for f64 {
     const IS_INTEGER: bool = false;
     type Sum = f64;
 
+    #[inline]
     fn is_missing(self) -> bool {
         self.is_nan()
     }
 
+    #[inline]
     fn to_f64(self) -> f64 {
         self
     }
 
+    #[inline]
+    fn bits(self) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline]
     fn from_i64(value: i64) -> Self {
         value as f64
     }
 
+    #[inline]
     fn exact(value: f64) -> Self {
         value
     }
 
+    #[inline]
     fn nearest(value: f64) -> Self {
         value
     }
 
+    #[inline]
     fn from_sum(sum: f64) -> Option<Self> {
         Some(sum)
     }
@@ -76,26 +90,37 @@ impl Value for i64 {
     const IS_INTEGER: bool = true;
     type Sum = i128;
 
+    #[inline]
     fn is_missing(self) -> bool {
         self == Self::MISSING
     }
 
+    #[inline]
     fn to_f64(self) -> f64 {
         self as f64
     }
 
+    #[inline]
+    fn bits(self) -> u64 {
+        self as u64
+    }
+
+    #[inline]
     fn from_i64(value: i64) -> Self {
         value
     }
 
+    #[inline]
     fn exact(value: f64) -> Self {
         value as i64
     }
 
+    #[inline]
     fn nearest(value: f64) -> Self {
         value.round() as i64
     }
 
+    #[inline]
     fn from_sum(sum: i128) -> Option<Self> {
         sum.try_into().ok().filter(|&sum| sum != Self::MISSING)
     }

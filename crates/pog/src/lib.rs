@@ -16,6 +16,7 @@ mod metadata;
 mod mosaic;
 mod source;
 mod tiles;
+mod write;
 mod zonal;
 
 pub use at_rung::Entrance;
@@ -32,4 +33,5 @@ pub use metadata::{Metadata, relative_to_folder_of};
 pub use mosaic::Tiling;
 pub use source::DemSource;
 pub use tiles::{DegreeBox, TileIndex, TileName, tile_matrix_set};
+pub use write::{ByRow, Cells, Legend, Placed, Pog, WriteError, commit_pogs, is_foreign};
 pub use zonal::{Amount, Statistic, Zonal, Zone, zonal};
