@@ -3,6 +3,7 @@
 mod zonal;
 
 mod check;
+mod derive;
 mod tms;
 
 use crate::threads::ThreadsFlag;
@@ -19,6 +20,10 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Check(check::Args),
+    Tile(derive::TileArgs),
+    Window(derive::WindowArgs),
+    Area(derive::AreaArgs),
+    Constant(derive::ConstantArgs),
     Tms(tms::Args),
     Zonal(zonal::Args),
 }
@@ -27,6 +32,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start_pool()?;
     match args.command {
         Command::Check(args) => check::run(args),
+        Command::Tile(args) => derive::tile(args),
+        Command::Window(args) => derive::window(args),
+        Command::Area(args) => derive::area(args),
+        Command::Constant(args) => derive::constant(args),
         Command::Tms(args) => tms::run(args),
         Command::Zonal(args) => zonal::run(args),
     }

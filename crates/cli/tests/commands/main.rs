@@ -9,6 +9,7 @@ mod interruptions;
 mod layers;
 mod mosaics;
 mod outputs;
+mod pog_parts;
 mod remote;
 mod rungs;
 mod sandbox;

@@ -19,7 +19,7 @@ pub use layout::check_layout;
 pub use report::{Criterion, Kind, Outcome, Report};
 
 use subject::Subject;
-use tiff::Tiff;
+pub(crate) use tiff::Tiff;
 
 /// Tiles read from each level that is too large to read whole.
 const SAMPLES: usize = 8;

@@ -55,7 +55,7 @@ impl Subject {
 
 impl Image {
     /// One window for all tiles that share their bytes and size, and how many they are. North comes first.
-    pub(super) fn distinct_tiles(&self) -> Vec<(Window, u64)> {
+    pub(crate) fn distinct_tiles(&self) -> Vec<(Window, u64)> {
         let (mut distinct, mut places) = (Vec::<(Window, u64)>::new(), HashMap::new());
         let across = self.tiles_across();
         for (row, offsets) in self.offsets.chunks(across).enumerate() {

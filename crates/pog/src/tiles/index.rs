@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use rasputin_raster::Shape;
 use roxmltree::{Document, Node};
 
+use crate::{Class, Extent, Pog, nodata_of};
+
 /// Elements with which a source changes the values that it reads.
 const ALTERATIONS: [&str; 5] = ["ScaleOffset", "ScaleRatio", "Exponent", "LUT", "ColorTableComponent"];
 
@@ -84,4 +86,40 @@ fn source(node: Node) -> Option<Source> {
         from: rectangle("SrcRect")?,
         to: rectangle("DstRect")?,
     })
+}
+
+/// The VRT of the tiles of `pog`, by their names and cells, in the folder of that name beside it.
+pub(crate) fn index_text(pog: &Pog, folder: &str, tiles: &[(String, Extent)]) -> String {
+    let (Shape { rows, cols }, cell, data_type) = (pog.rung.shape(), pog.rung.degrees(), pog.data_type.name());
+    let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let nodata = (pog.metadata.class == Class::Covariate).then(|| nodata_of(pog.data_type));
+    let mut lines = vec![
+        format!(r#"<VRTDataset rasterXSize="{cols}" rasterYSize="{rows}">"#),
+        r#"  <SRS dataAxisToSRSAxisMapping="2,1">EPSG:4326</SRS>"#.into(),
+        format!("  <GeoTransform>-180, {cell}, 0, 90, 0, -{cell}</GeoTransform>"),
+        format!(r#"  <VRTRasterBand dataType="{data_type}" band="1">"#),
+    ];
+    lines.extend(nodata.map(|nodata| format!("    <NoDataValue>{nodata}</NoDataValue>")));
+    if let Some([scale, offset]) = pog.legend.scaling {
+        lines.push(format!("    <Scale>{scale}</Scale><Offset>{offset}</Offset>"));
+    }
+    if !pog.legend.unit.is_empty() {
+        lines.push(format!("    <UnitType>{}</UnitType>", escaped(&pog.legend.unit)));
+    }
+    for (name, Extent { row, col, rows, cols }) in tiles {
+        let (path, size) = (escaped(&format!("{folder}/{name}")), format!(r#"xSize="{cols}" ySize="{rows}""#));
+        // With these, GDAL opens a tile only when it reads it.
+        let properties = format!(r#"RasterXSize="{cols}" RasterYSize="{rows}" DataType="{data_type}""#);
+        lines.extend([
+            "    <ComplexSource>".into(),
+            format!(r#"      <SourceFilename relativeToVRT="1">{path}</SourceFilename>"#),
+            "      <SourceBand>1</SourceBand>".into(),
+            format!(r#"      <SourceProperties {properties} BlockXSize="512" BlockYSize="512"/>"#),
+            format!(r#"      <SrcRect xOff="0" yOff="0" {size}/>"#),
+            format!(r#"      <DstRect xOff="{col}" yOff="{row}" {size}/>"#),
+        ]);
+        lines.extend(nodata.map(|nodata| format!("      <NODATA>{nodata}</NODATA>")));
+        lines.push("    </ComplexSource>".into());
+    }
+    lines.join("\n") + "\n  </VRTRasterBand>\n</VRTDataset>\n"
 }

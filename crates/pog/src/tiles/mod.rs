@@ -5,6 +5,6 @@ mod matrix;
 mod name;
 mod snap;
 
-pub(crate) use index::{Index, index_of};
+pub(crate) use index::{Index, index_of, index_text};
 pub use matrix::{TileIndex, tile_matrix_set};
 pub use name::{DegreeBox, TileName};
