@@ -6,12 +6,16 @@ use std::ops::AddAssign;
 
 use rasputin_raster::{ReadError, Window};
 
+use crate::Band;
+
 /// `f64` or `i64`.
-pub trait Value: Copy + Debug + PartialOrd + Send + Sync + 'static {
+pub trait Value: bytemuck::Pod + Debug + PartialOrd + Send + Sync + 'static {
     /// Stands for NoData.
     const MISSING: Self;
     const IS_INTEGER: bool;
     type Sum: Copy + Default + From<Self> + AddAssign;
+
+    fn read(band: &Band, window: Window) -> Result<Vec<Self>, ReadError>;
 
     fn is_missing(self) -> bool;
 
@@ -44,6 +48,10 @@ impl Value for f64 {
     const MISSING: Self = f64::NAN;
     const IS_INTEGER: bool = false;
     type Sum = f64;
+
+    fn read(band: &Band, window: Window) -> Result<Vec<Self>, ReadError> {
+        band.cells(window)
+    }
 
     #[inline]
     fn is_missing(self) -> bool {
@@ -89,6 +97,10 @@ impl Value for i64 {
     const MISSING: Self = i64::MIN;
     const IS_INTEGER: bool = true;
     type Sum = i128;
+
+    fn read(band: &Band, window: Window) -> Result<Vec<Self>, ReadError> {
+        band.cells(window)
+    }
 
     #[inline]
     fn is_missing(self) -> bool {

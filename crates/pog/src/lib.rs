@@ -13,6 +13,7 @@ mod entry;
 mod ingest;
 mod ladder;
 mod lattices;
+mod make;
 mod metadata;
 mod mosaic;
 mod source;
@@ -31,6 +32,7 @@ pub use derive::{Constant, DeriveError, Destination, TileSet, cells_under, write
 pub use entry::{Entered, Entry, EntryError, Grid, Method};
 pub use ingest::{Dem, Registration, Shift};
 pub use ladder::Rung;
+pub use make::{Cleaning, Job, Made, Make, MakeError, ObservedArea};
 pub use metadata::{Metadata, relative_to_folder_of};
 pub use mosaic::Tiling;
 pub use source::DemSource;

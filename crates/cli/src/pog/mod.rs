@@ -4,6 +4,7 @@ mod zonal;
 
 mod check;
 mod derive;
+mod make;
 mod tms;
 
 use crate::threads::ThreadsFlag;
@@ -19,6 +20,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Make(Box<make::Args>),
     Check(check::Args),
     Tile(derive::TileArgs),
     Window(derive::WindowArgs),
@@ -31,6 +33,7 @@ enum Command {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start_pool()?;
     match args.command {
+        Command::Make(args) => make::run(*args),
         Command::Check(args) => check::run(args),
         Command::Tile(args) => derive::tile(args),
         Command::Window(args) => derive::window(args),

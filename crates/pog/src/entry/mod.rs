@@ -10,7 +10,7 @@ mod sample;
 mod spread;
 mod tally;
 
-use rasputin_raster::{Crs, CrsError, ReadError, Shape};
+use rasputin_raster::{Crs, CrsError, ReadError, Shape, Window};
 
 use self::mapping::Mapping;
 use self::nested::Nested;
@@ -81,6 +81,35 @@ impl Entry {
         }
     }
 
+    /// Whether the source lies under any cell of the window.
+    pub fn reaches(&self, window: Extent) -> bool {
+        self.turns_of(window).any(|window| window.shared_with(self.reach).is_some())
+    }
+
+    /// Where the source lies, if its cells only have to be put there.
+    pub(crate) fn copied_to(&self) -> Option<Extent> {
+        (self.method == Method::Copy && self.is_inside_globe()).then_some(self.reach)
+    }
+
+    /// The source's cells under a window, if they nest in it.
+    pub(crate) fn nested_under(&self, window: Extent) -> Option<Window> {
+        match &self.route {
+            Route::Nested(nested) if self.is_inside_globe() => nested.under(window).map(Extent::window),
+            _ => None,
+        }
+    }
+
+    fn is_inside_globe(&self) -> bool {
+        self.reach.shared_with(self.rung.globe()) == Some(self.reach)
+    }
+
+    /// The window as the source may count its longitudes, which can start at any meridian and can meet themselves.
+    fn turns_of(&self, window: Extent) -> impl Iterator<Item = Extent> {
+        let turn = self.rung.shape().cols as i64;
+        let turns = (self.reach.col - window.end()[0]).div_euclid(turn)..=(self.reach.end()[0] - window.col) / turn;
+        turns.map(move |turns| Extent { col: window.col + turns * turn, ..window })
+    }
+
     fn tally<V: Value, T: Tally<V>>(
         &self,
         source: &dyn CellSource<V>,
@@ -88,10 +117,7 @@ impl Entry {
     ) -> Result<Entered<V>, EntryError> {
         let count = window.rows * window.cols;
         let mut tallies = Tallies { cells: vec![T::default(); count], cover: vec![0.0; count] };
-        // The source may count its longitudes from any meridian, and may meet itself.
-        let turn = self.rung.shape().cols as i64;
-        for turns in (self.reach.col - window.end()[0]).div_euclid(turn)..=(self.reach.end()[0] - window.col) / turn {
-            let window = Extent { col: window.col + turns * turn, ..window };
+        for window in self.turns_of(window) {
             let Some(cells) = window.shared_with(self.reach) else { continue };
             match (&self.route, self.method) {
                 (Route::Nested(nested), _) => nested.gather(source, window, &mut tallies)?,

@@ -22,6 +22,14 @@ impl Nested {
         Extent::between(self.source.start().map(|index| index.div_euclid(self.factor)), self.source.end().map(outward))
     }
 
+    /// The children of a window that the source has, counted on its own grid.
+    pub fn under(&self, window: Extent) -> Option<Extent> {
+        let children =
+            |[col, row]: [i64; 2]| [col * self.factor - self.source.col, row * self.factor - self.source.row];
+        let wanted = Extent::between(children(window.start()), children(window.end()));
+        wanted.shared_with(Extent::of_shape(self.source.shape()))
+    }
+
     pub fn gather<V: Value, T: Tally<V>>(
         &self,
         source: &dyn CellSource<V>,
@@ -29,10 +37,7 @@ impl Nested {
         tallies: &mut Tallies<T>,
     ) -> Result<(), ReadError> {
         let Self { factor, source: Extent { row: top, col: left, .. }, .. } = *self;
-        let children = |[col, row]: [i64; 2]| [col * factor - left, row * factor - top];
-        let wanted = Extent::between(children(window.start()), children(window.end()));
-        let pieces = wanted.shared_with(Extent::of_shape(self.source.shape())).map(|wanted| wanted.pieces(CHUNK));
-        for piece in pieces.into_iter().flatten() {
+        for piece in self.under(window).into_iter().flat_map(|wanted| wanted.pieces(CHUNK)) {
             let values = source.cells(piece.window())?;
             let west = left + piece.col;
             for (row, values) in (top + piece.row..).zip(values.chunks(piece.cols)) {

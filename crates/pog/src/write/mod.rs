@@ -22,7 +22,9 @@ use rasputin_raster::{ReadError, Shape};
 use rasputin_staging::Staged;
 
 pub use self::cells::{ByRow, Cells, Placed};
+pub(crate) use self::encode::deflate;
 pub use self::legend::Legend;
+pub(crate) use self::patch::paste;
 pub(crate) use self::scratch::{Blob, Scratch};
 use crate::{EntryError, Extent, Metadata, Rung, Value};
 
@@ -83,7 +85,7 @@ impl Level {
 
 impl Pog {
     pub fn global(rung: Rung, data_type: GdalDataType, metadata: Metadata) -> Self {
-        Self { rung, extent: Extent::of_shape(rung.shape()), data_type, metadata, legend: Legend::default() }
+        Self { rung, extent: rung.globe(), data_type, metadata, legend: Legend::default() }
     }
 
     /// Replaces what is at `path`. `V` is `i64` for a type of integers, and `f64` otherwise.
@@ -104,11 +106,8 @@ impl Pog {
         weights: Option<&dyn Cells<f64>>,
     ) -> Result<Staged, WriteError> {
         assert_eq!(V::IS_INTEGER, self.data_type.is_integer(), "the cells are of the file's kind");
+        self.check_size()?;
         let levels = self.levels();
-        let index = levels.iter().map(|level| level.tile_count()).sum::<usize>() * INDEX_BYTES_PER_TILE;
-        if index > LARGEST_INDEX {
-            return Err(WriteError::IndexTooLarge(index as f64 / 1e9));
-        }
         let mut file = Staged::create(path, false)?;
         let scratch = Scratch::beside(file.path())?;
         let runs = pyramid::build(self, &levels, cells, weights, &scratch)?;
@@ -119,15 +118,20 @@ impl Pog {
         Ok(file)
     }
 
+    pub(crate) fn check_size(&self) -> Result<(), WriteError> {
+        let index = self.levels().iter().map(|level| level.tile_count()).sum::<usize>() * INDEX_BYTES_PER_TILE;
+        if index > LARGEST_INDEX { Err(WriteError::IndexTooLarge(index as f64 / 1e9)) } else { Ok(()) }
+    }
+
     /// The base, and the overviews whose cells divide its extent.
     fn levels(&self) -> Vec<Level> {
         let (Shape { rows, cols }, mut below) = (self.extent.shape(), 1);
-        let factors = [1].into_iter().chain(self.rung.overview_levels()).map(|factor| factor as usize);
+        let factors = [1].into_iter().chain(self.rung.levels_within(self.extent.shape())).map(|factor| factor as usize);
         let level = |factor| {
             let step = factor / std::mem::replace(&mut below, factor);
             Level { shape: Shape { rows: rows / factor, cols: cols / factor }, step }
         };
-        factors.filter(|&factor| rows.is_multiple_of(factor) && cols.is_multiple_of(factor)).map(level).collect()
+        factors.map(level).collect()
     }
 }
 

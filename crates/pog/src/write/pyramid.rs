@@ -150,7 +150,7 @@ impl<V: Value> Pyramid<'_, V> {
             let key = (first.bits(), place.rows, place.cols, level == 0);
             let known = flat().get(&key).copied();
             let store = || self.store(level, &Patch::of_column(place, &vec![first; place.rows], false));
-            known.map_or_else(store, Ok).inspect(|&tile| drop(flat().insert(key, tile)))
+            known.map_or_else(store, Ok).inspect(|&tile| _ = flat().insert(key, tile))
         })
     }
 
