@@ -7,6 +7,7 @@ mod encodings;
 mod features;
 mod interruptions;
 mod layers;
+mod making;
 mod mosaics;
 mod outputs;
 mod pog_parts;
