@@ -93,3 +93,16 @@ fn the_tile_matrix_set_is_json() {
     assert_eq!([&set["id"], &set["tileMatrices"][0]["id"]], ["EEPyramidCRS84", "1-9sec"]);
     assert!(text.contains("\"scaleDenominator\": 12270.66697456719"));
 }
+
+#[test]
+fn a_pog_comes_back_from_its_tile_set_byte_for_byte() {
+    for flags in
+        ["extensive", "intensive --observed-area derive", "categorical --none-class 7 --type Int16", "covariate"]
+    {
+        let sandbox = Sandbox::new(LAND);
+        sandbox.run(&format!("pog make dem.tif a.tif --class {flags}"), 0);
+        let (index, _) = sandbox.run("pog tile a.tif --tile-degrees 90", 0);
+        sandbox.run(&format!("pog make {index} b.tif"), 0);
+        assert!(sandbox.read("a.tif") == sandbox.read("b.tif"), "{flags}");
+    }
+}
