@@ -50,3 +50,12 @@ fn vtkio_reads_back_every_number() {
         assert!(elevation.data.into_vec::<f64>().unwrap().into_iter().eq(tin.points.iter().map(|point| point[2])));
     }
 }
+
+#[test]
+fn names_stay_text_in_a_spreadsheet() {
+    let cases =
+        [("Oslo", "Oslo"), ("-12.5", "-12.5"), ("=1+1", "'=1+1"), ("@x,\"y\"", "\"'@x,\"\"y\"\"\""), ("-inf", "'-inf")];
+    for (name, field) in cases {
+        assert_eq!(rasputin_mesh::csv_text(name), field);
+    }
+}

@@ -46,9 +46,11 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         sums
     };
     let mut parts = Vec::new();
-    for band in tasks.chunk_by(|a, b| a.0 == b.0) {
-        parts.par_extend(band.par_iter().map(|(_, triangles)| sum(triangles)));
-    }
+    job.terrain.sweeping(|| {
+        for band in tasks.chunk_by(|a, b| a.0 == b.0) {
+            parts.par_extend(band.par_iter().map(|(_, triangles)| sum(triangles)));
+        }
+    });
     job.terrain.check()?;
     let vertices = layout.vertices.par_iter().flat_map_iter(|chunk| chunk.slots());
     let is_on_node = |&vertex: &Vertex| job.mesh.role(vertex) != Role::Vacant && job.mesh.point(vertex).is_node();

@@ -17,8 +17,8 @@ use crate::worker::{self, Depth, Job, Region, Work};
 const WINDOW: u64 = TILE as u64;
 /// Earlier, wider windows make triangles small enough that few cross the borders of those.
 const COARSE_WIDTH: f64 = 40.0;
-/// The sketch leaves triangles that span this many sample rows.
-const SKETCH_ROWS: usize = 6;
+/// The sketch leaves triangles this wide, or spanning two sample rows.
+const SKETCH_WIDTH: usize = 96;
 
 const CHUNKS_PER_TASK: usize = 1024;
 
@@ -97,7 +97,7 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
     let (rows, cols) = (job.terrain.shape.rows as u64, job.terrain.shape.cols as u64);
     let (mut left, mut small) = everything(&job.mesh, layout, COARSE_WIDTH);
     if rows * cols > WINDOW * WINDOW {
-        let sketch = Depth::Sketch((SKETCH_ROWS * job.terrain.sample_step) as f64);
+        let sketch = Depth::Sketch(SKETCH_WIDTH.max(2 * job.terrain.sample_step) as f64);
         left = Round::new(rows.max(cols), 0, sketch).run(job, left, EVERYTHING, layout)?.0;
         let mut rounds = [
             Round::new(2 * WINDOW, WINDOW / 4, Depth::Coarse(COARSE_WIDTH)),
@@ -110,14 +110,17 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
         let stripe = stripe_rows(job.terrain.shape) as u64;
         let stripes = rows.div_ceil(stripe);
         let mut passing = std::mem::take(&mut left);
-        for index in 1..=stripes {
-            let mut limit = if index == stripes { EVERYTHING } else { index * stripe };
-            for (position, round) in rounds.iter_mut().enumerate() {
-                (passing, limit) = round.run(job, passing, limit, layout)?;
-                progress((index as f64 - 1.0 + [0.05, 0.1, 0.8, 0.95, 1.0][position]) / stripes as f64);
+        job.terrain.sweeping(|| {
+            for index in 1..=stripes {
+                let mut limit = if index == stripes { EVERYTHING } else { index * stripe };
+                for (position, round) in rounds.iter_mut().enumerate() {
+                    (passing, limit) = round.run(job, passing, limit, layout)?;
+                    progress((index as f64 - 1.0 + [0.05, 0.1, 0.8, 0.95, 1.0][position]) / stripes as f64);
+                }
+                left.append(&mut passing);
             }
-            left.append(&mut passing);
-        }
+            Ok::<_, RefineError>(())
+        })?;
     }
     left.append(&mut small);
     // Only large triangles and their neighbours remain.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use gdal::GdalOpenFlags;
-use rasputin_raster::{ReadError, Shape, Span, Window, open_dataset};
+use gdal::Dataset;
+use rasputin_raster::{ReadError, Shape, Span, Window};
 use rasputin_vector::Source;
 use rayon::prelude::*;
 
@@ -15,8 +15,7 @@ use crate::{CellSource, Class, Dem, DemSource, Extent, Value};
 const PIECE: Shape = Shape { rows: 512, cols: 2048 };
 
 pub fn is_raster(source: &Source) -> bool {
-    let has_bands =
-        || open_dataset(&source.file, GdalOpenFlags::GDAL_OF_RASTER).is_ok_and(|file| file.raster_count() > 0);
+    let has_bands = || Dataset::open(&source.file).is_ok_and(|file| file.raster_count() > 0);
     source.layer.is_none() && source.field.is_none() && has_bands()
 }
 

@@ -1,17 +1,17 @@
 //! The DEM as tiles: a summary of each that stays in memory, and a bounded cache of their heights.
 
 mod drape;
+mod nearby;
 mod tile;
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rasputin_raster::{HeightSource, ReadError, Shape, Window};
 use rayon::prelude::*;
 
-use crate::geometry::Node;
+pub use nearby::Nearby;
 pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID, by_tile};
 
 const STRIPE_NODES: usize = 8 << 20;
@@ -21,7 +21,8 @@ const WHOLE_BYTES: usize = 160 << 20;
 const LAGGING_ROWS: usize = 768;
 /// A grid so wide that those rows pass this is read once for each round.
 const MOST_CACHE_BYTES: usize = 512 << 20;
-const SAMPLE_BYTES: usize = 32 << 20;
+/// The tiles kept while reads are scattered.
+const LOOSE_TILES: usize = 384;
 
 /// A column and a row of the grid of tiles.
 pub type TileIndex = (usize, usize);
@@ -40,6 +41,10 @@ pub struct Terrain<'a> {
     batches: Vec<Mutex<Vec<Arc<Tile>>>>,
     /// The bytes of each cached batch, and their sum.
     cached: Mutex<(BTreeMap<usize, usize>, usize)>,
+    /// Whether the work passes over all rows in turn, so that whole batches are worth reading.
+    is_sweeping: AtomicBool,
+    /// Tiles that were read alone, with the longest unused first.
+    loose: Mutex<VecDeque<(TileIndex, Arc<Tile>)>>,
     has_doubles: AtomicBool,
     failure: OnceLock<ReadError>,
     /// Whether voids that data encloses are spanned.
@@ -63,10 +68,12 @@ impl<'a> Terrain<'a> {
             tiles,
             batch,
             surveyed: (0..tiles.rows * tiles.cols).map(|_| OnceLock::new()).collect(),
-            sample_step: (4 * shape.rows * shape.cols / SAMPLE_BYTES).next_power_of_two().clamp(16, TILE),
+            sample_step: sample_step(shape),
             rounding: 0.0,
             batches: (0..batches).map(|_| Mutex::default()).collect(),
             cached: Mutex::default(),
+            is_sweeping: AtomicBool::new(false),
+            loose: Mutex::default(),
             has_doubles: AtomicBool::new(false),
             failure: OnceLock::new(),
             bridges,
@@ -106,12 +113,49 @@ impl<'a> Terrain<'a> {
         }
         let batch = row / self.batch.rows * self.tiles.cols.div_ceil(self.batch.cols) + col / self.batch.cols;
         let cols_in_batch = self.window_of(batch).cols.div_ceil(TILE);
-        self.tile_of_batch(batch, row % self.batch.rows * cols_in_batch + col % self.batch.cols).unwrap_or_else(
-            |error| {
-                self.failure.get_or_init(|| error);
-                Arc::new(Tile::uniform(VOID))
-            },
-        )
+        let position = row % self.batch.rows * cols_in_batch + col % self.batch.cols;
+        // Of a file in strips, one tile costs as much as its whole batch.
+        let tile = match self.is_sweeping.load(Relaxed) || self.batch.cols >= self.tiles.cols {
+            true => self.tile_of_batch(batch, position),
+            false => {
+                let cached = lock(&self.batches[batch]).get(position).cloned();
+                cached.map_or_else(|| self.loose_tile(index), Ok)
+            }
+        };
+        tile.unwrap_or_else(|error| {
+            self.failure.get_or_init(|| error);
+            Arc::new(Tile::uniform(VOID))
+        })
+    }
+
+    /// Runs work that passes over the grid from north to south.
+    pub fn sweeping<T>(&self, work: impl FnOnce() -> T) -> T {
+        lock(&self.loose).clear();
+        self.is_sweeping.store(true, Relaxed);
+        let outcome = work();
+        self.is_sweeping.store(false, Relaxed);
+        let (batches, total) = &mut *lock(&self.cached);
+        if batches.len() < self.batches.len() {
+            std::mem::take(batches).into_keys().for_each(|batch| lock(&self.batches[batch]).clear());
+            *total = 0;
+        }
+        outcome
+    }
+
+    fn loose_tile(&self, index @ (col, row): TileIndex) -> Result<Arc<Tile>, ReadError> {
+        self.check()?;
+        let mut loose = lock(&self.loose);
+        let held = loose.iter().rposition(|&(own, _)| own == index).and_then(|place| loose.remove(place));
+        drop(loose);
+        let (row, col) = (row * TILE, col * TILE);
+        let window = Window { row, col, rows: TILE.min(self.shape.rows - row), cols: TILE.min(self.shape.cols - col) };
+        let tile = held.map_or_else(|| self.read(window).map(|mut tiles| tiles.remove(0)), |(_, tile)| Ok(tile))?;
+        let mut loose = lock(&self.loose);
+        loose.push_back((index, tile.clone()));
+        if loose.len() > LOOSE_TILES {
+            loose.pop_front();
+        }
+        Ok(tile)
     }
 
     pub fn check(&self) -> Result<(), ReadError> {
@@ -175,6 +219,15 @@ pub fn stripe_rows(Shape { rows, cols }: Shape) -> usize {
     if rows * cols <= 2 * STRIPE_NODES { rows } else { (STRIPE_NODES / cols).max(1).next_multiple_of(2 * TILE) }
 }
 
+/// Any sparser, and the sketch could not make triangles small against the windows.
+fn sample_step(Shape { rows, cols }: Shape) -> usize {
+    match (rows * cols) >> 20 {
+        ..64 => 16,
+        64..512 => 32,
+        _ => 64,
+    }
+}
+
 fn cache_bytes(shape: Shape, batch_rows: usize, bytes_per_node: usize) -> usize {
     let row = shape.cols.div_ceil(TILE) * (TILE + STRIP) * bytes_per_node;
     let out_of_step = if (2 * TILE).is_multiple_of(batch_rows) { 0 } else { batch_rows };
@@ -185,53 +238,10 @@ fn cache_bytes(shape: Shape, batch_rows: usize, bytes_per_node: usize) -> usize 
 
 /// About the most memory that the heights of a grid take, whatever the mesh.
 pub fn bytes_for_heights(shape: Shape) -> usize {
-    let samples = SAMPLE_BYTES.min(shape.rows * shape.cols / 4).max(4 * shape.rows * shape.cols / TILE);
+    let samples = 4 * shape.rows * shape.cols / sample_step(shape);
     (cache_bytes(shape, 2 * TILE, 4) + samples) * 3 / 2
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().expect("no thread panics while it holds a tile")
-}
-
-/// One thread's handles on the tiles that it used last, so that the hot loops take no lock.
-pub struct Nearby<'a> {
-    pub terrain: &'a Terrain<'a>,
-    slots: [Option<(TileIndex, Arc<Tile>)>; 16],
-}
-
-impl<'a> Nearby<'a> {
-    pub fn new(terrain: &'a Terrain<'a>) -> Self {
-        Self { terrain, slots: Default::default() }
-    }
-
-    #[inline(always)]
-    pub fn tile(&mut self, index @ (col, row): TileIndex) -> &Tile {
-        let slot = &mut self.slots[row % 4 * 4 + col % 4];
-        if slot.as_ref().is_some_and(|(held, _)| *held != index) {
-            *slot = None;
-        }
-        &slot.get_or_insert_with(|| (index, self.terrain.tile(index))).1
-    }
-
-    /// Reads a rectangle in memory order, which fills the processor's cache far faster than scans down its columns.
-    pub fn warm(&mut self, cols: Range<usize>, rows: Range<usize>) {
-        let Shape { rows: all_rows, cols: all_cols } = self.terrain.shape;
-        for rows in by_tile(rows.start..rows.end.min(all_rows)) {
-            for cols in by_tile(cols.start..cols.end.min(all_cols)) {
-                let tile = self.tile((cols.start / TILE, rows.start / TILE));
-                let lines =
-                    rows.clone().map(|row| &tile.heights[row % TILE * tile.stride + cols.start % TILE..][..cols.len()]);
-                std::hint::black_box(
-                    lines.flat_map(|line| line.iter().step_by(STRIP)).fold(0, |all, z| all | z.to_bits()),
-                );
-            }
-        }
-    }
-
-    /// NaN for NoData.
-    #[inline]
-    pub fn height(&mut self, node: Node) -> f64 {
-        let (col, row) = (node.col as usize, node.row as usize);
-        self.tile((col / TILE, row / TILE)).height(col % TILE, row % TILE)
-    }
 }

@@ -88,7 +88,10 @@ impl Worker<'_> {
             let share = self.shape.tallest() * (base / metric.square(ideal - middle)).sqrt();
             ideal = middle.towards(ideal, share.min(1.0));
         }
-        let (node, room) = (Point { x: ideal.x.round(), y: ideal.y.round(), z: 0.0 }, metric.square(ideal - start));
+        // A sketch keeps to the sample rows, which need no reading.
+        let step = if let Depth::Sketch(_) = self.depth { self.scanner.nearby.terrain.sample_step as f64 } else { 1.0 };
+        let node = Point { x: ideal.x.round(), y: (ideal.y / step).round() * step, z: 0.0 };
+        let room = metric.square(ideal - start);
         let is_near = among_nodes || metric.square(node - ideal) <= NODE_PULL * NODE_PULL * room;
         if is_near && metric.in_circle(a - node, b - node, c - node) > 0.0 {
             return Some(node);
