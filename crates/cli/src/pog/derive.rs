@@ -129,7 +129,7 @@ pub struct ConstantArgs {
     #[arg(long)]
     class: Option<Class>,
     /// Byte, Int16, UInt16, Int32, UInt32, Int64, Float32 or Float64 [default: Int32 or Float64, as V is written]
-    #[arg(long = "type", value_name = "TYPE", value_parser = data_type)]
+    #[arg(long = "type", value_name = "TYPE", value_parser = super::make::data_type)]
     data_type: Option<GdalDataType>,
 }
 
@@ -151,10 +151,6 @@ pub fn constant(args: ConstantArgs) -> anyhow::Result<()> {
         writeln!(io::stderr(), "the class is {guess}, guessed from the type {data_type}; declare it with --class")?;
     }
     print(&to.path)
-}
-
-fn data_type(name: &str) -> Result<GdalDataType, &'static str> {
-    GdalDataType::from_name(name).map_err(|_| "give Byte, Int16, UInt16, Int32, UInt32, Int64, Float32 or Float64")
 }
 
 fn bounds(sides: &[f64]) -> Bounds {

@@ -39,9 +39,11 @@ struct Pyramid<'a, V> {
     weights: Option<&'a dyn Cells<f64>>,
     scratch: &'a Scratch,
     runs: Mutex<Vec<Run<V>>>,
-    /// Tiles of one value, by its bits, their rows and columns, and whether they are of the base.
-    flat: Mutex<HashMap<(u64, usize, usize, bool), Tile<V>>>,
+    flat: Mutex<HashMap<FlatKey, Tile<V>>>,
 }
+
+/// A tile of one value: the value's bits, the rows and columns, and whether it is of the base.
+type FlatKey = (u64, usize, usize, bool);
 
 /// The runs come in no order.
 pub(super) fn build<V: Value>(
