@@ -114,6 +114,7 @@ enum VoidsFlag {
 enum EffortFlag {
     Fast,
     Balanced,
+    Best,
 }
 
 pub fn tolerance(text: &str) -> anyhow::Result<Tolerance> {
@@ -142,6 +143,7 @@ impl Args {
             effort: match self.effort {
                 EffortFlag::Fast => Effort::Fast,
                 EffortFlag::Balanced => Effort::Balanced,
+                EffortFlag::Best => Effort::Best,
             },
             min_angle: self.min_angle.unwrap_or_default(),
             voids: match self.voids {

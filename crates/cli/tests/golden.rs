@@ -146,6 +146,11 @@ fn mountains_with_fast_effort_and_no_angle_rule() {
 }
 
 #[test]
+fn mountains_with_the_best_effort() {
+    check_in_degrees("san_gabriel_10m_best", SAN_GABRIEL, "--tolerance 10 --effort best");
+}
+
+#[test]
 fn widened_cells_with_a_larger_angle() {
     check_in_degrees("unimak_1m_20_degrees", UNIMAK, "--tolerance 1 --min-angle 20");
 }

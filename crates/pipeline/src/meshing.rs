@@ -136,6 +136,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
             record.effort = Some(match settings.effort {
                 Effort::Fast => "fast",
                 Effort::Balanced => "balanced",
+                Effort::Best => "best",
             });
             record.max_error_m = refined.errors.as_ref().map(|errors| errors.max);
             record.mean_error_m = refined.errors.as_ref().map(|errors| errors.mean);

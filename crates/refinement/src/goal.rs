@@ -42,6 +42,8 @@ pub enum Effort {
     /// Insertion, then removal of the vertices that later ones made needless.
     #[default]
     Balanced,
+    /// Those, then a search that moves vertices until more of them can go.
+    Best,
 }
 
 /// The vector instructions to scan with; by default the widest that the machine has. All give the same mesh.

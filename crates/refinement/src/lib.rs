@@ -126,8 +126,13 @@ pub fn refine(
     }
     finished("start");
 
-    schedule::refine(&job, &mut layout, &|share| progress(READING_SHARE + share * (1.0 - READING_SHARE)))?;
+    let refined = if goal.effort == Effort::Best { 2.0 * READING_SHARE } else { 1.0 };
+    schedule::refine(&job, &mut layout, &|share| progress(READING_SHARE + share * (refined - READING_SHARE)))?;
     finished("refine");
+    if goal.effort == Effort::Best {
+        schedule::search(&job, &mut layout, &|share| progress(refined + share * (1.0 - refined)))?;
+        finished("search");
+    }
 
     let mut errors = None;
     if goal.measure_errors {

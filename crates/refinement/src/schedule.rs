@@ -22,6 +22,14 @@ const SKETCH_WIDTH: usize = 96;
 
 const CHUNKS_PER_TASK: usize = 1024;
 
+/// The windows of the search are this many edges wide, so that few vertices lie on their borders.
+const SEARCH_WIDTH: u64 = 48;
+
+/// The search ends with a pass that removes a smaller share of the vertices. A small mesh can afford to go on longer.
+const LEAST_GAIN: (f64, f64) = (0.003, 0.08);
+const LEAST_GAIN_PER_VERTEX: f64 = 5e-7;
+const FEWEST_PASSES: u32 = 3;
+
 /// A row past the end of any grid.
 const EVERYTHING: u64 = 1 << 48;
 
@@ -127,6 +135,35 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
     finish(job, left, 2 * WINDOW, Depth::Full, layout)
 }
 
+/// Takes vertices out of a mesh that meets the job's goal, and keeps that goal.
+pub fn search(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
+    let count = |work: &[Work]| work.iter().map(|work| work.vertices.len()).sum::<usize>();
+    let mut work = removable(&job.mesh, layout);
+    for pass in 0.. {
+        let vertices = count(&work);
+        let size = (SEARCH_WIDTH * (job.terrain.valid_nodes() / vertices.max(1)).isqrt() as u64).max(WINDOW);
+        // Steps of the golden ratio keep each pass's borders far from those of the last few.
+        let mut round = Round::new(size, u64::from(pass) * size * 618 / 1000 % size, Depth::Search(pass));
+        round.accept(work);
+        let left = job.terrain.sweeping(|| {
+            let mut left = Vec::new();
+            let (rows, stripe) = (job.terrain.shape.rows, stripe_rows(job.terrain.shape));
+            for limit in (stripe..rows).step_by(stripe).map(|row| row as u64).chain([EVERYTHING]) {
+                left.extend(round.run(job, Vec::new(), limit, layout)?.0);
+            }
+            Ok::<_, RefineError>(left)
+        })?;
+        progress(1.0 - 0.6f64.powi(pass as i32 + 1));
+        work = removable(&job.mesh, layout);
+        let gain = 1.0 - count(&work) as f64 / vertices as f64;
+        let least_gain = (vertices as f64 * LEAST_GAIN_PER_VERTEX).clamp(LEAST_GAIN.0, LEAST_GAIN.1);
+        if vertices == 0 || (pass + 1 >= FEWEST_PASSES && gain < least_gain) {
+            return finish(job, left, 2 * size, Depth::Search(pass + 1), layout);
+        }
+    }
+    Ok(())
+}
+
 /// Rounds whose windows double from `size`, until one holds the whole grid.
 fn finish(job: &Job, mut left: Vec<Work>, mut size: u64, depth: Depth, layout: &mut Layout) -> Result<(), RefineError> {
     let side = job.terrain.shape.rows.max(job.terrain.shape.cols) as u64;
@@ -151,16 +188,18 @@ fn everything(mesh: &Mesh, layout: &Layout, width: f64) -> (Vec<Work>, Vec<Work>
         (wide, small)
     };
     let (wide, mut rest): (_, Vec<_>) = layout.triangles.par_chunks(CHUNKS_PER_TASK).map(sort_triangles).unzip();
-    rest.par_extend(layout.vertices.par_chunks(CHUNKS_PER_TASK).map(|chunks| {
-        let mut work = Work::default();
-        for vertex in chunks.iter().flat_map(|chunk| chunk.slots()).map(Vertex) {
-            if matches!(mesh.role(vertex), Role::Free | Role::OnEdge) {
-                // It was needed for another goal, so it no longer counts as undisturbed.
-                mesh.set_side_from(vertex, mesh.side_from(vertex));
-                work.vertices.push((vertex, mesh.point(vertex).node()));
-            }
-        }
-        work
-    }));
+    rest.extend(removable(mesh, layout));
+    // They were needed for another goal, so they no longer count as undisturbed.
+    let vertices = rest.par_iter().flat_map_iter(|work| &work.vertices);
+    vertices.for_each(|&(vertex, _)| mesh.set_side_from(vertex, mesh.side_from(vertex)));
     (wide, rest)
+}
+
+fn removable(mesh: &Mesh, layout: &Layout) -> Vec<Work> {
+    let list = |chunks: &[Chunk]| {
+        let vertices = chunks.iter().flat_map(|chunk| chunk.slots()).map(Vertex);
+        let vertices = vertices.filter(|&vertex| matches!(mesh.role(vertex), Role::Free | Role::OnEdge));
+        Work { vertices: vertices.map(|vertex| (vertex, mesh.point(vertex).node())).collect(), ..Work::default() }
+    };
+    layout.vertices.par_chunks(CHUNKS_PER_TASK).map(list).collect()
 }

@@ -6,6 +6,7 @@ mod quality;
 mod queue;
 mod refine;
 mod remove;
+mod search;
 mod shape;
 
 use crate::geometry::{Node, Point};
@@ -64,6 +65,8 @@ pub enum Depth {
     /// Splits triangles wider than this many cells.
     Coarse(f64),
     Full,
+    /// One pass, by its number, of the search for fewer vertices.
+    Search(u32),
 }
 
 /// The part of the plane that a worker owns; the east and south sides are not part of it.
@@ -112,6 +115,7 @@ struct Worker<'a> {
     rim: Vec<RimEdge>,
     frontier: Vec<(Link, Corner)>,
     filling: remove::Filling,
+    search: search::Search,
     /// The same three for the far side, when the change is on a fixed edge.
     other_half: (Vec<Triangle>, Vec<RimEdge>, remove::Filling),
 }
@@ -145,6 +149,7 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         rim: Vec::new(),
         frontier: Vec::new(),
         filling: remove::Filling::default(),
+        search: search::Search::default(),
         other_half: Default::default(),
     };
     if depth != Depth::Start && work.triangles.len() > BUSY && region.east - region.west <= WARM_WIDTH {
@@ -154,7 +159,11 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
     worker.refine(work.triangles)?;
     match (job.goal.effort, depth) {
         (Effort::Fast, _) | (_, Depth::Start) => worker.left.vertices.clear(),
-        (Effort::Balanced, Depth::Full) => job.goal.instructions.run(
+        (_, Depth::Search(pass)) => job.goal.instructions.run(
+            #[inline(always)]
+            || worker.search(pass),
+        )?,
+        (_, Depth::Full) => job.goal.instructions.run(
             #[inline(always)]
             || worker.thin(),
         ),

@@ -9,7 +9,7 @@ use crate::scan::BATCH;
 /// across its edge from `last` to `first`.
 #[derive(Default)]
 pub struct Filling {
-    triangles: Vec<[usize; 3]>,
+    pub triangles: Vec<[usize; 3]>,
     open: Vec<(usize, usize)>,
     had_tie: bool,
 }
@@ -52,11 +52,7 @@ impl Worker<'_> {
     /// The fixed edge cuts the star in halves, of which the outline has only one.
     #[inline(never)]
     fn try_removal_from_edge(&mut self, vertex: Vertex, point: Point) -> Result<bool, Foreign> {
-        let mut first = self.mesh.side_from(vertex);
-        while let Some(side) = self.mesh.across(first).open_side() {
-            first = side.next();
-        }
-        let twin = self.open_star(first)?;
+        let twin = self.open_half_star(vertex)?;
         let ends = [self.rim[0].start.at, self.rim[self.rim.len() - 1].start.at];
         if !self.can_fill(point) || (self.has_lines && self.fault_along(ends).is_some()) {
             return Ok(false);
@@ -76,18 +72,33 @@ impl Worker<'_> {
         Ok(true)
     }
 
+    /// Opens the star of a vertex on one side of its fixed edge, and returns where the other side starts.
+    pub(super) fn open_half_star(&mut self, vertex: Vertex) -> Result<Option<Side>, Foreign> {
+        let mut first = self.mesh.side_from(vertex);
+        while let Some(side) = self.mesh.across(first).open_side() {
+            first = side.next();
+        }
+        self.open_star(first)
+    }
+
+    /// Triangulates the rim, whatever that breaks.
+    #[inline(always)]
+    pub(super) fn plan_any_filling(&mut self, removed: Point) -> bool {
+        self.plan_filling::<false, false>(removed, self.ground.metric_at(removed))
+    }
+
     #[inline(always)]
     fn can_fill(&mut self, removed: Point) -> bool {
         let metric = self.ground.metric_at(removed);
-        (self.plan_filling::<false>(removed, metric) && self.filling_is_within_tolerance())
+        (self.plan_filling::<false, true>(removed, metric) && self.filling_is_within_tolerance())
             // Points on one circle have more than one Delaunay triangulation.
-            || (self.filling.had_tie && self.plan_filling::<true>(removed, metric) && self.filling_is_within_tolerance())
+            || (self.filling.had_tie && self.plan_filling::<true, true>(removed, metric) && self.filling_is_within_tolerance())
     }
 
     /// Sets `hole` and `rim` to the triangles around the start of `first`, as far as a fixed edge. The last edge of
     /// the rim then passes through the vertex, and the star goes on at the side returned.
     #[inline(always)]
-    fn open_star(&mut self, first: Side) -> Result<Option<Side>, Foreign> {
+    pub(super) fn open_star(&mut self, first: Side) -> Result<Option<Side>, Foreign> {
         let mesh = self.mesh;
         self.hole.clear();
         self.rim.clear();
@@ -111,10 +122,10 @@ impl Worker<'_> {
         if waiting || !self.rim.iter().all(|edge| self.region.holds(edge.start.at)) { Err(Foreign) } else { Ok(twin) }
     }
 
-    /// Triangulates the rim. False as soon as a triangle is ill-shaped, or too far from the `removed` point.
+    /// Triangulates the rim. If `STRICT`, false as soon as a triangle is ill-shaped, or too far from the `removed` point.
     /// `LAST_WINS` picks among apexes that tie.
     #[inline(always)]
-    fn plan_filling<const LAST_WINS: bool>(&mut self, removed: Point, metric: Metric) -> bool {
+    fn plan_filling<const LAST_WINS: bool, const STRICT: bool>(&mut self, removed: Point, metric: Metric) -> bool {
         let Filling { triangles, open, had_tie } = &mut self.filling;
         *had_tie = false;
         triangles.clear();
@@ -146,7 +157,7 @@ impl Worker<'_> {
             let error =
                 weights[0] * (a.z - removed.z) + weights[1] * (b.z - removed.z) + weights[2] * (c.z - removed.z);
             let covers = lesser(lesser(weights[0], weights[1]), weights[2]) >= 0.0;
-            if covers & (error.abs() > self.goal.tolerance * (weights[0] + weights[1] + weights[2])) {
+            if STRICT & covers & (error.abs() > self.goal.tolerance * (weights[0] + weights[1] + weights[2])) {
                 return false;
             }
             triangles.push([first, apex, last]);
@@ -161,7 +172,10 @@ impl Worker<'_> {
                 open.truncate(open.len() - usize::from(part.1 - part.0 == 1));
             }
         }
-        triangles.iter().all(|triangle| self.shape.accepts(metric, &triangle.map(|index| self.rim[index].start.at)))
+        !STRICT
+            || triangles
+                .iter()
+                .all(|triangle| self.shape.accepts(metric, &triangle.map(|index| self.rim[index].start.at)))
     }
 
     fn filling_is_within_tolerance(&mut self) -> bool {
@@ -174,7 +188,8 @@ impl Worker<'_> {
     }
 
     /// Returns the side along the last edge of the rim, for the caller to link.
-    fn apply_filling(&mut self) -> Side {
+    #[inline]
+    pub(super) fn apply_filling(&mut self) -> Side {
         let mesh = self.mesh;
         let (used, freed) = self.hole.split_at(self.filling.triangles.len());
         // Last to first, each triangle is an ear: it takes two edges of the rim, and its third stands in for them.

@@ -82,7 +82,7 @@ fn checked_around(
 fn goals() -> impl Strategy<Value = Goal> {
     let tolerances = prop::sample::select(&[0.0, 0.05, 1.0, 1.0, 5.0, 30.0, 1e4]);
     let angles = prop::sample::select(&[0.0, 10.0, 10.0, 20.0]);
-    let efforts = prop::sample::select(&[Effort::Fast, Effort::Balanced, Effort::Balanced]);
+    let efforts = prop::sample::select(&[Effort::Fast, Effort::Balanced, Effort::Balanced, Effort::Best]);
     (tolerances, angles, efforts).prop_map(|(tolerance, min_angle_deg, effort)| Goal {
         min_angle_deg,
         effort,
@@ -167,13 +167,14 @@ fn windows_leave_no_seam() {
 }
 
 #[test]
-fn removal_saves_a_tenth() {
+fn removal_saves_a_tenth_and_the_search_a_third_of_the_rest() {
     let block = Terrain::hills(400, 400).block();
     let count = |effort| {
         let goal = Goal { effort, ..Goal::within(2.0) };
         checked(&block, &flat(&SQUARE), &SQUARE, &goal).unwrap().0.tin.triangles.len() as f64
     };
     assert!(count(Effort::Balanced) < 0.9 * count(Effort::Fast));
+    assert!(count(Effort::Best) < 0.67 * count(Effort::Balanced));
 }
 
 #[test]
