@@ -24,19 +24,21 @@ Examples:
   rasputin mesh --dem N46E007.hgt --tolerance 5 --out-crs EPSG:2056 --out alps.vtk --stats
   rasputin mesh --dem dem.tif --tolerance 1 --domain basin.shp --features river=streams.gpkg@reaches
   rasputin mesh --dem tiles/ --tolerance 2 --bbox 7.5 46.2 8.1 46.6 --bbox-crs EPSG:4326
+  rasputin mesh --dem dem.tif --triangles 5000 --domain basin.shp --simplify 30
   rasputin mesh --dem dem.tif --stride 10 --ascii";
 
 /// Make a triangle mesh from a DEM
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES, allow_negative_numbers = true)]
-#[command(group = ArgGroup::new("vectors").multiple(true).requires("tolerance").conflicts_with("stride"))]
+#[command(group = ArgGroup::new("vectors").multiple(true).requires("refined").conflicts_with("stride"))]
 #[command(group = ArgGroup::new("noding").multiple(true).requires("vectors").conflicts_with("stride"))]
+#[command(group = ArgGroup::new("refined").multiple(true))]
 pub struct Args {
     #[command(flatten)]
     dem: DemFlags,
 
     /// Leave NoData that data encloses open, or span it with triangles
-    #[arg(long, value_enum, default_value = "hole", requires = "tolerance", help_heading = "Input")]
+    #[arg(long, value_enum, default_value = "hole", requires = "refined", help_heading = "Input")]
     voids: VoidsFlag,
 
     /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
@@ -44,13 +46,16 @@ pub struct Args {
     domain: Option<DomainSource>,
 
     /// The largest vertical error at any node, in metres
-    #[arg(long, value_name = "T", value_parser = tolerance, help_heading = "Size")]
+    #[arg(long, value_name = "T", value_parser = tolerance, group = "refined", help_heading = "Size")]
     tolerance: Option<Tolerance>,
-    /// Take every Nth row and column; the mode without --tolerance [default: at most 256 of either]
-    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "effort", "voids"], help_heading = "Size")]
+    /// At most this many triangles, with the least error found; with --tolerance, more is an error
+    #[arg(long, value_name = "N", group = "refined", help_heading = "Size")]
+    triangles: Option<NonZeroUsize>,
+    /// Take every Nth row and column; the mode without either of those [default: at most 256 of either]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "triangles", "effort", "voids"], help_heading = "Size")]
     stride: Option<NonZeroUsize>,
     /// Time against triangle count
-    #[arg(long, value_enum, default_value = "balanced", requires = "tolerance", help_heading = "Size")]
+    #[arg(long, value_enum, default_value = "balanced", requires = "refined", help_heading = "Size")]
     effort: EffortFlag,
 
     /// The smallest angle of a triangle; 0 turns the rule off [default: 10]
@@ -139,7 +144,12 @@ impl Args {
     fn settings(&self) -> Settings {
         Settings {
             dem: self.dem.source(),
-            size: self.tolerance.map_or(Size::Stride(self.stride), Size::Tolerance),
+            size: match (self.tolerance, self.triangles) {
+                (Some(tolerance), Some(cap)) => Size::Capped(tolerance, cap),
+                (Some(tolerance), None) => Size::Tolerance(tolerance),
+                (None, Some(budget)) => Size::Triangles(budget),
+                (None, None) => Size::Stride(self.stride),
+            },
             effort: match self.effort {
                 EffortFlag::Fast => Effort::Fast,
                 EffortFlag::Balanced => Effort::Balanced,

@@ -151,6 +151,11 @@ fn mountains_with_the_best_effort() {
 }
 
 #[test]
+fn mountains_in_a_number_of_triangles() {
+    check_in_degrees("san_gabriel_5000_triangles", SAN_GABRIEL, "--triangles 5000");
+}
+
+#[test]
 fn widened_cells_with_a_larger_angle() {
     check_in_degrees("unimak_1m_20_degrees", UNIMAK, "--tolerance 1 --min-angle 20");
 }

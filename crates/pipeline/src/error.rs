@@ -1,6 +1,7 @@
 //! Why a run failed, in words that tell its user what to do.
 
 use std::io;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use rasputin_noding::NodingError;
@@ -66,6 +67,18 @@ pub enum Unmeshable {
         tolerance_that_fits.map_or("a larger --tolerance".into(), |metres| format!("--tolerance {metres}"))
     )]
     WouldNotFit { estimate: usize, limit: usize, tolerance_that_fits: Option<f64> },
+    #[error(
+        "{} {needed} triangles whatever the heights, and --triangles is {budget}; raise it, or {}",
+        if *has_lines { "the outline and the lines need" } else { "the outline of its data needs" },
+        if *has_lines { "use --simplify or a smaller --min-angle" } else { "use a --domain, --voids bridge or a smaller --min-angle" }
+    )]
+    OverBudget { needed: usize, budget: usize, has_lines: bool },
+    #[error(
+        "--tolerance {tolerance} takes {needed} triangles, and --triangles is {cap}; raise either, or leave out --tolerance for the least error that fits"
+    )]
+    OverCap { tolerance: f64, needed: usize, cap: NonZeroUsize },
+    #[error("{0}; lower --triangles")]
+    BudgetTooLarge(RefineError),
     #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds")]
     TooManyNodes(RefineError),
     #[error(transparent)]
@@ -83,6 +96,7 @@ impl From<RefineError> for Unmeshable {
             RefineError::WouldNotFit { estimate, limit, tolerance_that_fits } => {
                 Self::WouldNotFit { estimate, limit, tolerance_that_fits }
             }
+            RefineError::BudgetTooLarge { .. } => Self::BudgetTooLarge(error),
             RefineError::TooManyNodes { .. } => Self::TooManyNodes(error),
             other => Self::Refine(other),
         }
@@ -115,7 +129,7 @@ pub enum Unusable {
     SharedId { id: String, other: String },
     #[error(transparent)]
     Crs(#[from] CrsError),
-    #[error("a mesh at a stride cannot follow it; use --tolerance")]
+    #[error("a mesh at a stride cannot follow it; use --tolerance or --triangles")]
     AtStride,
 }
 

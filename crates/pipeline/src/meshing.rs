@@ -122,9 +122,8 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
             record.nodata_vertices_removed = strided.nodata_vertices;
             strided.tin
         }
-        Size::Tolerance(tolerance) => {
-            let mut refined =
-                tolerance::mesh(&dem, &placement, constraints, tolerance, settings, progress).map_err(failure)?;
+        Size::Tolerance(_) | Size::Triangles(_) | Size::Capped(..) => {
+            let mut refined = tolerance::mesh(&dem, &placement, constraints, settings, progress).map_err(failure)?;
             phases.extend(refined.phases);
             record.vectors = sources.as_ref().zip(refined.tally).map(|(sources, tally)| {
                 timed(&mut phases, "areas", || {
@@ -132,7 +131,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
                 })
             });
             record.voids = Some(if settings.voids == Voids::Bridge { "bridge" } else { "hole" });
-            record.tolerance_m = Some(tolerance.metres());
+            record.tolerance_m = Some(refined.tolerance);
             record.effort = Some(match settings.effort {
                 Effort::Fast => "fast",
                 Effort::Balanced => "balanced",
@@ -170,6 +169,10 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
     Record {
         crs: crs.map(|crs| crs.code.as_ref().unwrap_or(&crs.wkt).clone()),
         min_angle_asked_deg: settings.min_angle.degrees(),
+        triangles_asked: match settings.size {
+            Size::Triangles(count) | Size::Capped(_, count) => Some(count.get()),
+            Size::Stride(_) | Size::Tolerance(_) => None,
+        },
         open_at_meridian: poles::goes_round(dem),
         dem_z_unit: dem.header.unit.clone(),
         bbox: dem.bbox.map(Into::into),

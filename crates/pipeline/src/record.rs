@@ -15,6 +15,9 @@ pub struct Record {
     pub crs: Option<String>,
     /// The declared unit of the DEM's heights. With none, they were taken as metres.
     pub dem_z_unit: Option<String>,
+    /// The most triangles that were allowed.
+    pub triangles_asked: Option<usize>,
+    /// The bound on the error: the one asked for, or else the least found for `triangles_asked`.
     pub tolerance_m: Option<f64>,
     pub effort: Option<&'static str>,
     pub stride: Option<usize>,

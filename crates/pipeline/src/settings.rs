@@ -25,7 +25,7 @@ pub struct Settings {
     pub dem: DemSource,
     pub size: Size,
     pub effort: Effort,
-    /// Needs a tolerance.
+    /// Has no effect at a stride.
     pub voids: Voids,
     pub min_angle: MinAngle,
     pub vectors: Vectors,
@@ -68,6 +68,10 @@ pub enum Size {
     /// Every Nth row and column. Without N, at most 256 of either.
     Stride(Option<NonZeroUsize>),
     Tolerance(Tolerance),
+    /// At most this many triangles, with the least error found.
+    Triangles(NonZeroUsize),
+    /// As `Tolerance`, but a mesh of more triangles is an error.
+    Capped(Tolerance, NonZeroUsize),
 }
 
 /// The largest vertical distance between the mesh and any node.
@@ -109,7 +113,7 @@ impl Default for MinAngle {
     }
 }
 
-/// The domain and the features, and how the mesh follows them. They need a tolerance.
+/// The domain and the features, and how the mesh follows them. A mesh at a stride cannot.
 #[derive(Clone, Debug)]
 pub struct Vectors {
     pub domain: Option<DomainSource>,

@@ -2,15 +2,14 @@
 
 use rasputin_pog::Dem;
 use rasputin_raster::Placement;
-use rasputin_refinement::{Constraints, Goal, Ground, Refined, bytes_for_heights, refine};
+use rasputin_refinement::{Constraints, Goal, Ground, RefineError, Refined, bytes_for_heights, refine};
 
-use crate::{Settings, Tolerance, Unmeshable, Voids, memory};
+use crate::{Settings, Size, Unmeshable, Voids, memory};
 
 pub(crate) fn mesh(
     dem: &Dem,
     placement: &Placement,
     constraints: Option<Constraints>,
-    tolerance: Tolerance,
     settings: &Settings,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Refined, Unmeshable> {
@@ -20,8 +19,14 @@ pub(crate) fn mesh(
     } else {
         Ground::flat(col_step, row_step)
     };
+    let (tolerance, budget) = match settings.size {
+        Size::Tolerance(tolerance) | Size::Capped(tolerance, _) => (tolerance.metres(), None),
+        Size::Triangles(budget) => (0.0, Some(budget.get())),
+        Size::Stride(_) => unreachable!("a mesh at a stride needs no refinement"),
+    };
     let goal = Goal {
-        tolerance: tolerance.metres(),
+        tolerance,
+        budget,
         min_angle_deg: settings.min_angle.degrees(),
         effort: settings.effort,
         bridge_voids: settings.voids == Voids::Bridge,
@@ -29,5 +34,13 @@ pub(crate) fn mesh(
         measure_errors: settings.measure_errors,
         instructions: settings.instructions,
     };
-    Ok(refine(&*dem.heights, &ground, constraints, &goal, progress)?)
+    let has_lines = constraints.is_some();
+    let refined = refine(&*dem.heights, &ground, constraints, &goal, progress).map_err(|error| match error {
+        RefineError::OverBudget { needed, budget } => Unmeshable::OverBudget { needed, budget, has_lines },
+        other => other.into(),
+    })?;
+    match (settings.size, refined.tin.triangles.len()) {
+        (Size::Capped(_, cap), needed) if needed > cap.get() => Err(Unmeshable::OverCap { tolerance, needed, cap }),
+        _ => Ok(refined),
+    }
 }

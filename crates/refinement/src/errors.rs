@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use rasputin_raster::ReadError;
 use rayon::prelude::*;
 
-use crate::geometry::{ON_EDGE, greater};
+use crate::geometry::{Node, ON_EDGE, greater};
 use crate::mesh::{Layout, Link, Mesh, Role, Triangle, Vertex};
 use crate::scan::{Facet, for_each_node};
 use crate::terrain::Nearby;
-use crate::worker::Job;
+use crate::worker::{Job, Ticket};
 
 const CHUNKS_PER_TASK: usize = 256;
 const BAND_ROWS: u32 = 512;
@@ -32,8 +32,7 @@ struct Sums {
 }
 
 pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
-    let tasks = in_bands(&job.mesh, layout);
-    let sum = |triangles: &Vec<Triangle>| {
+    let sum = |triangles: &[Triangle]| {
         let (mut sums, mut nearby) = (Sums::default(), Nearby::new(job.terrain));
         job.goal.instructions.run(
             #[inline(always)]
@@ -45,13 +44,7 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         );
         sums
     };
-    let mut parts = Vec::new();
-    job.terrain.sweeping(|| {
-        for band in tasks.chunk_by(|a, b| a.0 == b.0) {
-            parts.par_extend(band.par_iter().map(|(_, triangles)| sum(triangles)));
-        }
-    });
-    job.terrain.check()?;
+    let parts = sweep(job, layout, sum)?;
     let vertices = layout.vertices.par_iter().flat_map_iter(|chunk| chunk.slots());
     let is_on_node = |&vertex: &Vertex| job.mesh.role(vertex) != Role::Vacant && job.mesh.point(vertex).is_node();
     let vertices = vertices.map(Vertex).filter(is_on_node).count();
@@ -63,6 +56,43 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         mean: total(|sums| sums.errors) / nodes,
         rms: (total(|sums| sums.squares) / nodes).sqrt(),
     })
+}
+
+/// The worst node of each triangle that has an error, with the worst of all last.
+pub fn ranked(job: &Job, layout: &Layout) -> Result<Vec<(f64, Ticket)>, ReadError> {
+    let list = |triangles: &[Triangle]| {
+        let mut nearby = Nearby::new(job.terrain);
+        let worst_of = |&triangle: &Triangle| {
+            let facet = Facet::new(&job.mesh.points(triangle), job.ground).bare();
+            let (mut largest, mut node) = (f64::NEG_INFINITY, Node::default());
+            for_each_node(
+                &facet,
+                &mut nearby,
+                |_| true,
+                |covered| {
+                    if covered.scaled_error.abs() > largest {
+                        (largest, node) = (covered.scaled_error.abs(), covered.node);
+                    }
+                },
+            );
+            (largest / facet.double_area + facet.allowance, Ticket { triangle, stamp: job.mesh.stamp(triangle), node })
+        };
+        triangles.iter().map(worst_of).filter(|&(error, _)| error > 0.0).collect::<Vec<_>>()
+    };
+    let mut faults = sweep(job, layout, list)?.concat();
+    faults.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(faults)
+}
+
+/// The result of each task, in an order that does not depend on the threads.
+fn sweep<T: Send>(job: &Job, layout: &Layout, work: impl Fn(&[Triangle]) -> T + Sync) -> Result<Vec<T>, ReadError> {
+    let (tasks, mut parts) = (in_bands(&job.mesh, layout), Vec::new());
+    job.terrain.sweeping(|| {
+        for band in tasks.chunk_by(|a, b| a.0 == b.0) {
+            parts.par_extend(band.par_iter().map(|(_, triangles)| work(triangles)));
+        }
+    });
+    job.terrain.check().map(|()| parts)
 }
 
 /// The triangles in tasks, sorted by the band of rows that each starts in, so that the cache is passed over once.

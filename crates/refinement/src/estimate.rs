@@ -18,6 +18,11 @@ pub fn check_fits(terrain: &Terrain, outline: &Outline, goal: &Goal) -> Result<(
     if 2 * terrain.valid_nodes() <= limit {
         return Ok(());
     }
+    if let Some(budget) = goal.budget {
+        // The search holds a copy of the mesh, and steps that pass the budget.
+        let limit = limit / 4;
+        return if budget <= limit { Ok(()) } else { Err(RefineError::BudgetTooLarge { limit }) };
+    }
     let all = (0..terrain.tiles.rows).flat_map(|row| (0..terrain.tiles.cols).map(move |col| (col, row)));
     let rough: Vec<_> = all.filter(|&index| !terrain.summary(index).is_uniform()).collect();
     let count = (rough.len() / TILES_PER_SAMPLE).clamp(SAMPLES.0, SAMPLES.1).min(rough.len());

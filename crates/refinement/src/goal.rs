@@ -8,6 +8,8 @@ use pulp::{Arch, Simd, WithSimd};
 pub struct Goal {
     /// The largest vertical error, in the unit of the heights.
     pub tolerance: f64,
+    /// Takes the place of the tolerance: the least one is sought that this many triangles can meet.
+    pub budget: Option<usize>,
     /// 0 allows any angle.
     pub min_angle_deg: f64,
     pub effort: Effort,
@@ -24,6 +26,7 @@ impl Goal {
     pub fn within(tolerance: f64) -> Self {
         Self {
             tolerance,
+            budget: None,
             min_angle_deg: 10.0,
             effort: Effort::default(),
             bridge_voids: false,

@@ -3,6 +3,7 @@
 //! It knows no file and no CRS: x is the column, y the row, and a [`Ground`] says what shape they have on the map.
 
 mod borders;
+mod budget;
 mod constraints;
 mod errors;
 mod estimate;
@@ -44,6 +45,8 @@ const MAX_NODES: usize = 100_000_000_000;
 #[derive(Debug)]
 pub struct Refined {
     pub tin: Tin,
+    /// The bound that the mesh keeps: the one asked for, or the least that was found for a budget.
+    pub tolerance: f64,
     /// The unit of each triangle; empty unless some feature is one.
     pub units: Vec<Option<u32>>,
     /// Present if there were constraints.
@@ -67,6 +70,10 @@ pub enum RefineError {
     TooManyTriangles { limit: usize },
     #[error("the mesh would have about {estimate} triangles, and {limit} fit in memory")]
     WouldNotFit { estimate: usize, limit: usize, tolerance_that_fits: Option<f64> },
+    #[error("the outline and the lines alone need {needed} triangles, and the budget is {budget}")]
+    OverBudget { needed: usize, budget: usize },
+    #[error("memory holds a budget of {limit} triangles at most")]
+    BudgetTooLarge { limit: usize },
     #[error("it has {rows} x {cols} nodes, and one run takes 100 billion, with 67 million to a side")]
     TooManyNodes { rows: usize, cols: usize },
     #[error("cannot reserve memory for the mesh: {0}")]
@@ -117,7 +124,9 @@ pub fn refine(
     estimate::check_fits(&terrain, &outline, goal)?;
     let has_lines = arrangement.is_some();
     let extra = if has_lines { outline.room_off_nodes() } else { 0 };
-    let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles)?;
+    let room =
+        goal.budget.map_or(usize::MAX, |budget| budget::room(budget, terrain.valid_nodes(), outline.points.len()));
+    let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles.min(room))?;
     let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet };
     let mut layout = start::triangulate(&job, &outline)?;
     if start_angle > 0.0 {
@@ -126,13 +135,12 @@ pub fn refine(
     }
     finished("start");
 
-    let refined = if goal.effort == Effort::Best { 2.0 * READING_SHARE } else { 1.0 };
-    schedule::refine(&job, &mut layout, &|share| progress(READING_SHARE + share * (refined - READING_SHARE)))?;
+    let progress = &|share| progress(READING_SHARE + share * (1.0 - READING_SHARE));
+    let tolerance = match goal.budget {
+        Some(budget) => budget::spend(&job, &mut layout, budget, progress)?,
+        None => schedule::meet(&job, &mut layout, progress).map(|()| goal.tolerance)?,
+    };
     finished("refine");
-    if goal.effort == Effort::Best {
-        schedule::search(&job, &mut layout, &|share| progress(refined + share * (1.0 - refined)))?;
-        finished("search");
-    }
 
     let mut errors = None;
     if goal.measure_errors {
@@ -143,5 +151,5 @@ pub fn refine(
     let (borders, tally) = arrangement.map(|arrangement| (arrangement.borders, arrangement.tally)).unzip();
     let (tin, units) = export::to_tin(arena, &layout, borders, has_units);
     finished("collect");
-    Ok(Refined { tin, units, tally, errors, phases })
+    Ok(Refined { tin, tolerance, units, tally, errors, phases })
 }

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::RefineError;
 use crate::geometry::{Node, width_of};
 use crate::mesh::{Chunk, Layout, Mesh, Role, Triangle, Vertex};
 use crate::terrain::{TILE, stripe_rows};
-use crate::worker::{self, Depth, Job, Region, Work};
+use crate::worker::{self, Depth, Job, Region, Ticket, Work};
+use crate::{Effort, RefineError};
 
 /// The side of the windows that finish the mesh: their heights and triangles fit a core's own cache.
 const WINDOW: u64 = TILE as u64;
@@ -100,13 +100,41 @@ pub fn shape_start(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
     finish(job, work, WINDOW, Depth::Start, layout)
 }
 
+/// Inserts the nodes of these tickets into a mesh that meets the job's goal, and keeps that goal.
+pub fn insert(job: &Job, extra: Vec<Ticket>, layout: &mut Layout) -> Result<(), RefineError> {
+    let everywhere = Region { west: f64::MIN, north: f64::MIN, east: f64::MAX, south: f64::MAX };
+    layout.append(worker::run(job, everywhere, Depth::Full, Work { extra, ..Work::default() })?.1);
+    Ok(job.terrain.check()?)
+}
+
+/// Only the first round of [`refine`], which reads nothing and proves nothing.
+pub fn sketch(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
+    let (wide, _) = everything(&job.mesh, layout, COARSE_WIDTH);
+    run_sketch(job, wide, layout).map(drop)
+}
+
+fn run_sketch(job: &Job, work: Vec<Work>, layout: &mut Layout) -> Result<Vec<Work>, RefineError> {
+    let side = job.terrain.shape.rows.max(job.terrain.shape.cols) as u64;
+    let depth = Depth::Sketch(SKETCH_WIDTH.max(2 * job.terrain.sample_step) as f64);
+    Ok(Round::new(side, 0, depth).run(job, work, EVERYTHING, layout)?.0)
+}
+
+/// Meets the job's goal, with all of its effort.
+pub fn meet(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
+    const REFINING_SHARE: f64 = 0.25;
+    if job.goal.effort != Effort::Best {
+        return refine(job, layout, progress);
+    }
+    refine(job, layout, &|share| progress(share * REFINING_SHARE))?;
+    search(job, layout, &|share| progress(REFINING_SHARE + share * (1.0 - REFINING_SHARE)))
+}
+
 /// Meets the job's goal.
 pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
     let (rows, cols) = (job.terrain.shape.rows as u64, job.terrain.shape.cols as u64);
     let (mut left, mut small) = everything(&job.mesh, layout, COARSE_WIDTH);
     if rows * cols > WINDOW * WINDOW {
-        let sketch = Depth::Sketch(SKETCH_WIDTH.max(2 * job.terrain.sample_step) as f64);
-        left = Round::new(rows.max(cols), 0, sketch).run(job, left, EVERYTHING, layout)?.0;
+        left = run_sketch(job, left, layout)?;
         let mut rounds = [
             Round::new(2 * WINDOW, WINDOW / 4, Depth::Coarse(COARSE_WIDTH)),
             Round::new(2 * WINDOW, WINDOW * 5 / 4, Depth::Coarse(COARSE_WIDTH)),

@@ -64,3 +64,34 @@ fn a_tolerance_is_kept_and_recorded_on_any_map() {
         assert!([balanced, fast, exact].map(|record| figure(&record, "triangles")).is_sorted_by(|a, b| a < b));
     }
 }
+
+#[test]
+fn a_number_of_triangles_gives_a_bound_that_is_stated_and_kept() {
+    let sandbox = Sandbox::new(HILLS);
+    let record = sandbox.mesh("--triangles 500");
+    assert!((490..=500).contains(&record["triangles"].as_u64().unwrap()) && record["triangles_asked"] == 500);
+    let [bound, error] = ["tolerance_m", "max_error_m"].map(|key| record[key].as_f64().unwrap());
+    assert!(0.99 * bound < error && error <= bound, "{error} {bound}");
+    assert!(sandbox.title().ends_with(&format!(" tolerance_m={bound}")));
+    sandbox.run("verify dem.vtk --dem dem.tif", 0);
+    assert!(sandbox.run("mesh --dem dem.tif --triangles 500", 0).1.contains(&format!("within {bound} m")));
+    sandbox.refuses("mesh --dem dem.tif --triangles 1", 1, &["needs 2 triangles", "--triangles"]);
+    sandbox.refuses("mesh --dem dem.tif --triangles 0", 2, &["--triangles"]);
+    sandbox.refuses("mesh --dem dem.tif --triangles 9 --stride 2", 2, &["cannot be used with"]);
+
+    sandbox.write("line.csv", "id,WKT\n1,\"LINESTRING(500100 6999900,500200 6999800,500300 6999900)\"\n");
+    sandbox.refuses("mesh --dem dem.tif --triangles 4 --features line.csv", 1, &["lines need", "--simplify"]);
+}
+
+#[test]
+fn beside_a_tolerance_the_number_of_triangles_is_a_cap() {
+    let sandbox = Sandbox::new(HILLS);
+    let needed = sandbox.mesh("--tolerance 1")["triangles"].as_u64().unwrap();
+    let uncapped = sandbox.read("dem.vtk");
+    for cap in [needed, 10 * needed] {
+        sandbox.mesh(&format!("--tolerance 1 --triangles {cap}"));
+        assert!(sandbox.read("dem.vtk") == uncapped);
+    }
+    let too_few = format!("mesh --dem dem.tif --tolerance 1 --triangles {}", needed - 1);
+    sandbox.refuses(&too_few, 1, &[&format!("takes {needed} triangles")]);
+}

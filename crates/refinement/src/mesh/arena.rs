@@ -69,7 +69,7 @@ impl Arena {
 
 /// Chunks in an order that depends on the job alone. Their addresses depend on the threads' timing, so no
 /// decision may rest on the value of a [`Triangle`] or a [`Vertex`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub triangles: Vec<Chunk>,
     pub vertices: Vec<Chunk>,

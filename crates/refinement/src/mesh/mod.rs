@@ -4,6 +4,7 @@
 //! each changes only triangles whose three corners lie in its own window, and the links that point at those.
 
 mod arena;
+mod snapshot;
 
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -11,6 +12,7 @@ use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
 use crate::geometry::Point;
 pub use arena::{Arena, Chunk, Layout, Supply};
+pub use snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Vertex(pub u32);

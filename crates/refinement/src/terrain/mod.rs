@@ -97,6 +97,13 @@ impl<'a> Terrain<'a> {
         self.summaries().map(|summary| summary.valid_nodes).sum()
     }
 
+    /// From the lowest height to the highest.
+    pub fn relief(&self) -> f64 {
+        let valid = || self.summaries().filter(|summary| summary.valid_nodes > 0);
+        let lowest = valid().map(|summary| summary.lowest).fold(f64::MAX, f64::min);
+        valid().map(|summary| summary.highest - lowest).fold(0.0, f64::max)
+    }
+
     pub fn summary(&self, (col, row): TileIndex) -> &Summary {
         &self.surveyed[row * self.tiles.cols + col].wait().0
     }

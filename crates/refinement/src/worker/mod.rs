@@ -39,6 +39,8 @@ pub struct Job<'a> {
 pub struct Work {
     /// Not yet known to keep the promises.
     pub triangles: Vec<Ticket>,
+    /// Triangles that are to get the node of their ticket, though they keep the promises.
+    pub extra: Vec<Ticket>,
     /// Not yet tried for removal.
     pub vertices: Vec<(Vertex, Node)>,
 }
@@ -144,7 +146,7 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         supply: Supply::default(),
         fresh: Vec::new(),
         batch: Batch::new(),
-        left: Work { triangles: Vec::new(), vertices: work.vertices },
+        left: Work { vertices: work.vertices, ..Work::default() },
         hole: Vec::new(),
         rim: Vec::new(),
         frontier: Vec::new(),
@@ -156,6 +158,7 @@ pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work,
         let span = |from: f64, to: f64| from as usize..to as usize;
         worker.scanner.nearby.warm(span(region.west, region.east), span(region.north, region.south));
     }
+    worker.insert_extra(work.extra)?;
     worker.refine(work.triangles)?;
     match (job.goal.effort, depth) {
         (Effort::Fast, _) | (_, Depth::Start) => worker.left.vertices.clear(),

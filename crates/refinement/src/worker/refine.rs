@@ -55,6 +55,10 @@ impl Worker<'_> {
         Ok(())
     }
 
+    pub(super) fn insert_extra(&mut self, mut tickets: Vec<Ticket>) -> Result<(), RefineError> {
+        self.mend_all(&mut tickets, |worker, ticket| worker.insert_node(ticket.triangle, ticket.node))
+    }
+
     #[inline(always)]
     fn is_current(&self, ticket: Ticket) -> bool {
         self.mesh.stamp(ticket.triangle) == ticket.stamp

@@ -1,5 +1,6 @@
 //! The promises, on random grids, by the independent verifier.
 
+mod budget;
 mod lines;
 mod soup;
 mod terrain;
@@ -73,7 +74,8 @@ fn checked_around(
         placement.to_written(&mut point).unwrap();
         [*x, *y] = point[0];
     }
-    let claims = Claims { tolerance: Some(goal.tolerance), min_angle: goal.min_angle_deg, bridged: goal.bridge_voids };
+    let claims =
+        Claims { tolerance: Some(refined.tolerance), min_angle: goal.min_angle_deg, bridged: goal.bridge_voids };
     let report = verify(&tin, block, placement, claims).unwrap();
     assert!(report.passed(), "{report}");
     Some((refined, report))
