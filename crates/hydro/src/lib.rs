@@ -1,0 +1,1 @@
+//! Where water goes on a DEM: flow routing, catchments and streams.
