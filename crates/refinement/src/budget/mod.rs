@@ -49,7 +49,10 @@ pub fn spend(
             economise(&mut trials, curve)?;
         }
         trials.settle();
-        close_in(&mut trials, curve)?;
+        // A searched mesh is so tight that insertion cannot lower its tolerance to any purpose.
+        if job.goal.effort != Effort::Best || (trials.kept.count as f64) < 0.8 * budget as f64 {
+            close_in(&mut trials, curve)?;
+        }
     }
     if trials.kept.tolerance > 0.0 && (!is_full(&trials) || budget < SPARSE) {
         top_up(&mut trials)?;
@@ -67,7 +70,7 @@ fn share_left(effort: Effort) -> f64 {
     match effort {
         Effort::Fast => 1.0,
         Effort::Balanced => 0.8,
-        Effort::Best => 0.48,
+        Effort::Best => 0.37,
     }
 }
 
@@ -132,10 +135,11 @@ fn sketch(trials: &mut Trials, curve: &Curve, count: f64) -> Result<Sample, Refi
 fn economise(trials: &mut Trials, mut curve: Curve) -> Result<(), RefineError> {
     let (effort, budget) = (trials.job.goal.effort, trials.budget as f64);
     // What is left goes to plain insertion, which wastes more of it the better the mesh is.
-    let (near, target) = if effort == Effort::Balanced { (0.86, 0.96) } else { (0.96, 0.985) };
+    let (near, target) = if effort == Effort::Balanced { (0.86, 0.96) } else { (0.94, 0.975) };
     let mut tolerance = curve.tolerance_for(trials.now, target * budget / share_left(effort));
-    // Each further step also removes what the last one left, or cannot remove all that it might.
-    curve.power = 0.7 * curve.power.max(0.5);
+    // Removal alone answers slowly to a new tolerance. The search ends near the same count from wherever it starts.
+    curve.power = curve.power.max(0.5) * if effort == Effort::Balanced { 0.7 } else { 1.0 };
+    let mut last: Option<Sample> = None;
     for _ in 0..MOST_COSTLY_STEPS {
         let reached = trials.meet(rounded_up(tolerance.min(trials.kept.tolerance)), effort)?;
         let fits = reached.count <= trials.budget;
@@ -144,7 +148,13 @@ fn economise(trials: &mut Trials, mut curve: Curve) -> Result<(), RefineError> {
         if is_done || reached.tolerance == 0.0 {
             break;
         }
-        curve.power *= 0.85;
+        if effort == Effort::Balanced {
+            curve.power *= 0.85;
+        } else if let Some(last) =
+            last.replace(reached).filter(|last| 10 * last.count.abs_diff(reached.count) > last.count)
+        {
+            curve.fit(last, reached);
+        }
         tolerance = curve.tolerance_for(reached, target * budget);
     }
     Ok(())
@@ -174,7 +184,8 @@ fn close_in(trials: &mut Trials, mut curve: Curve) -> Result<(), RefineError> {
 
 /// For when any lower tolerance takes too many triangles, as where errors tie: mends as many of the worst as fit.
 fn top_up(trials: &mut Trials) -> Result<(), RefineError> {
-    let (mut faults, mut cost, mut misses, mut ranked_at) = (Vec::new(), 4, 0, 0);
+    let (mut faults, mut cost, mut misses, mut ranked_at) =
+        (Vec::new(), if trials.job.goal.effort == Effort::Best { 16 } else { 4 }, 0, 0);
     while !is_full(trials) && misses < 2 * MOST_STEPS {
         let before = trials.kept;
         if faults.is_empty() && before.count > ranked_at {
