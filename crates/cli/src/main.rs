@@ -6,6 +6,7 @@ mod mesh;
 mod pog;
 mod report;
 mod signals;
+mod sizing_flags;
 mod threads;
 mod verify;
 mod warnings;

@@ -14,6 +14,7 @@ use rasputin::{
 
 use crate::dem_flags::DemFlags;
 use crate::report;
+use crate::sizing_flags::SizingFlags;
 use crate::threads::ThreadsFlag;
 
 const PROGRESS_STEPS: u64 = 1000;
@@ -57,8 +58,10 @@ pub struct Args {
     /// Time against triangle count
     #[arg(long, value_enum, default_value = "balanced", requires = "refined", help_heading = "Size")]
     effort: EffortFlag,
+    #[command(flatten)]
+    sizing: SizingFlags,
 
-    /// The smallest angle of a triangle; 0 turns the rule off [default: 10]
+    /// The smallest angle of a triangle, up to 30; 0 turns the rule off [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Shape")]
     min_angle: Option<MinAngle>,
     /// The smallest angle in the first mesh of the domain and features, before heights count [default: 25]
@@ -156,6 +159,7 @@ impl Args {
                 EffortFlag::Best => Effort::Best,
             },
             min_angle: self.min_angle.unwrap_or_default(),
+            sizing: self.sizing.sizing(),
             voids: match self.voids {
                 VoidsFlag::Hole => Voids::Hole,
                 VoidsFlag::Bridge => Voids::Bridge,

@@ -31,6 +31,9 @@ pub fn summary(mesh: &Mesh) -> String {
     ];
     let made = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
     let made = [made].into_iter().chain(record.mosaic.as_ref().map(mosaic)).collect::<Vec<_>>().join("\n");
+    let unplaced = record.tolerance_near.iter().filter(|near| near.crs.is_none());
+    let made =
+        unplaced.fold(made, |made, near| format!("{made}\n{} was taken to be in the DEM's coordinates", near.source));
     let Some(vectors) = &record.vectors else { return made };
     let assumed = vectors.layers.iter().filter(|layer| layer.crs.is_none()).map(|layer| match &mesh.crs {
         Some(_) => format!("{} has no CRS that fits its numbers, and was taken to be in the DEM's", layer.source),

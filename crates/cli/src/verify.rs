@@ -7,6 +7,7 @@ use rasputin::{Distance, DomainSource, FeatureSource, MinAngle, Tolerance, Vecto
 
 use crate::dem_flags::DemFlags;
 use crate::mesh::{distance, min_angle, tolerance};
+use crate::sizing_flags::SizingFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +26,11 @@ pub struct Args {
     /// The largest vertical error to accept, in metres [default: the one in the mesh's title line]
     #[arg(long, value_name = "T", value_parser = tolerance)]
     tolerance: Option<Tolerance>,
-    /// Count and locate the triangles with a smaller angle [default: 10]
+    /// The smallest angle to accept where nothing can force a smaller one [default: only count those under 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle)]
     min_angle: Option<MinAngle>,
+    #[command(flatten)]
+    sizing: SizingFlags,
 
     /// Check that the mesh covers these polygons where there is data, and nothing else: FILE[@LAYER]
     #[arg(long, value_name = "SOURCE", help_heading = "Sources")]
@@ -49,7 +52,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         mesh: args.mesh,
         dem: args.dem.source(),
         tolerance_m: args.tolerance.map(Tolerance::metres),
-        min_angle: args.min_angle.unwrap_or_default(),
+        min_angle: args.min_angle,
+        sizing: args.sizing.sizing(),
         vectors: Vectors {
             domain: args.domain,
             features: args.features,

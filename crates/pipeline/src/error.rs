@@ -79,6 +79,16 @@ pub enum Unmeshable {
     OverCap { tolerance: f64, needed: usize, cap: NonZeroUsize },
     #[error("{0}; lower --triangles")]
     BudgetTooLarge(RefineError),
+    #[error("half of one of its cells has {0} square metres; give --max-area at least that, or use a finer DEM")]
+    AreaTooSmall(f64),
+    #[error("a void that is spanned has no vertex to keep triangles small; use --max-area with --voids hole")]
+    AreaOverVoids,
+    #[error("{0}; raise --max-area, or take a part with --bbox or --domain")]
+    AreaWouldNotFit(RefineError),
+    #[error("a mesh at a stride has no local sizing; use --max-area with --tolerance or --triangles")]
+    AreaAtStride,
+    #[error("with this --max-area it needs {needed} triangles or more, and --triangles is {budget}; raise either")]
+    AreaOverBudget { needed: usize, budget: usize },
     #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds")]
     TooManyNodes(RefineError),
     #[error(transparent)]
@@ -97,6 +107,8 @@ impl From<RefineError> for Unmeshable {
                 Self::WouldNotFit { estimate, limit, tolerance_that_fits }
             }
             RefineError::BudgetTooLarge { .. } => Self::BudgetTooLarge(error),
+            RefineError::AreaTooSmall { least } => Self::AreaTooSmall((least * 1e4).ceil() / 1e4),
+            RefineError::AreaWouldNotFit { .. } => Self::AreaWouldNotFit(error),
             RefineError::TooManyNodes { .. } => Self::TooManyNodes(error),
             other => Self::Refine(other),
         }
@@ -131,6 +143,8 @@ pub enum Unusable {
     Crs(#[from] CrsError),
     #[error("a mesh at a stride cannot follow it; use --tolerance or --triangles")]
     AtStride,
+    #[error("--tolerance-near can only tighten the bound, so it needs a --tolerance of {0} or more")]
+    NotTighter(f64),
 }
 
 impl Unusable {

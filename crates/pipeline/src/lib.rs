@@ -19,7 +19,9 @@ mod meshing;
 mod outputs;
 mod poles;
 mod record;
+mod ruler;
 mod settings;
+mod sizing;
 mod stride;
 mod tolerance;
 mod vectors;
@@ -42,4 +44,5 @@ pub use record::{
 pub use settings::{
     Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors, Voids,
 };
+pub use sizing::{Area, NearRecord, Sizing, ToleranceNear};
 pub use verification::Verification;

@@ -4,7 +4,7 @@ use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, Placement};
 
 use crate::Unmeshable;
 
-const LARGEST_SCALE_ERROR: f64 = 0.01;
+pub(crate) const LARGEST_SCALE_ERROR: f64 = 0.01;
 const ZONE_WIDTH_DEG: f64 = 6.0;
 
 /// The grid's own CRS if that is true to scale; else its UTM zone, or a stereographic map if no zone holds it.
@@ -38,14 +38,28 @@ pub(crate) fn choose(geometry: &Geometry, own: &Crs) -> Result<Crs, Unmeshable> 
 /// Width and height in metres of the cells down the middle of the grid, at even steps from the first row to the last.
 pub(crate) fn cells_on_ground(geometry: &Geometry, own: &Crs) -> Result<Vec<[f64; 2]>, CrsError> {
     const STEPS: u32 = 256;
-    let ([last_col, last_row], globe, radii) = (geometry.last(), own.geographic()?, own.radii()?);
+    let [last_col, last_row] = geometry.last();
     let rows = (0..=STEPS).map(|step| last_row * f64::from(step) / f64::from(STEPS));
     let col = last_col / 2.0;
-    let mut sides: Vec<_> =
-        rows.map(|row| [[col - 0.5, row], [col + 0.5, row], [col, row - 0.5], [col, row + 0.5]]).collect();
-    to_degrees(sides.as_flattened_mut(), geometry, own, &globe)?;
-    let in_space = sides.into_iter().map(|sides| sides.map(|place| geocentric(place, radii)));
-    Ok(in_space.map(|[west, east, north, south]| [distance(west, east), distance(north, south)]).collect())
+    let sides = rows.flat_map(|row| [[col - 0.5, row], [col + 0.5, row], [col, row - 0.5], [col, row + 0.5]]);
+    let sides = in_space(sides.collect(), geometry, own)?;
+    Ok(sides
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[west, east, north, south]| [distance(west, east), distance(north, south)])
+        .collect())
+}
+
+/// Columns and rows as places on the ellipsoid, in metres from its centre.
+pub(crate) fn in_space(
+    mut positions: Vec<[f64; 2]>,
+    geometry: &Geometry,
+    own: &Crs,
+) -> Result<Vec<[f64; 3]>, CrsError> {
+    let radii = own.radii()?;
+    to_degrees(&mut positions, geometry, own, &own.geographic()?)?;
+    Ok(positions.into_iter().map(|place| geocentric(place, radii)).collect())
 }
 
 /// Longitude and latitude in degrees of a node, and of the points one column and one row on.
@@ -116,6 +130,6 @@ fn geocentric([longitude, latitude]: [f64; 2], [equatorial, polar]: [f64; 2]) ->
     [from_axis * longitude.to_radians().cos(), from_axis * longitude.to_radians().sin(), polar * polar * sin / norm]
 }
 
-fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+pub(crate) fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1]).hypot(a[2] - b[2])
 }

@@ -9,6 +9,7 @@ use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
 use rasputin_refinement::{Constraints, RefineError};
 use rayon::prelude::*;
 
+use crate::sizing::Limits;
 use crate::vectors::{Outline, Sources, thinned};
 use crate::{
     Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, Voids, map_crs,
@@ -44,7 +45,8 @@ pub fn run(
 ) -> Result<(Mesh, Vec<PathBuf>), Error> {
     let opened = Opened::new(settings)?;
     let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
-    outputs.check(&opened.dem.files.iter().chain(vector_files).cloned().collect::<Vec<_>>())?;
+    outputs
+        .check(&opened.dem.files.iter().chain(vector_files).chain(&opened.limits.files).cloned().collect::<Vec<_>>())?;
     let mut mesh = build(opened, settings, progress)?;
     let started = Instant::now();
     let written = outputs.write(&mut mesh)?;
@@ -60,6 +62,7 @@ struct Opened {
     placement: Placement,
     pole_rows: usize,
     vectors: Option<(Sources, Constraints)>,
+    limits: Limits,
     phases: Phases,
 }
 
@@ -71,6 +74,11 @@ impl Opened {
         meshable::check(&whole).map_err(unmeshable)?;
         if let (Some((source, _)), Size::Stride(_)) = (settings.vectors.sources().next(), settings.size) {
             return Err(Unusable::AtStride.of(source));
+        }
+        match (settings.sizing.max_area, settings.size, settings.voids) {
+            (Some(_), Size::Stride(_), _) => return Err(unmeshable(Unmeshable::AreaAtStride)),
+            (Some(_), _, Voids::Bridge) => return Err(unmeshable(Unmeshable::AreaOverVoids)),
+            _ => {}
         }
         // Whether a void is enclosed may be decided far from the domain.
         let may_narrow = !matches!(settings.voids, Voids::Bridge);
@@ -92,7 +100,12 @@ impl Opened {
             }
             vectors = Some((sources, constraints));
         }
-        Ok(Self { dem, crs, placement, pole_rows, vectors, phases })
+        let far = match settings.size {
+            Size::Tolerance(tolerance) | Size::Capped(tolerance, _) => Some(tolerance.metres()),
+            Size::Stride(_) | Size::Triangles(_) => None,
+        };
+        let limits = settings.sizing.limits(&dem, crs.as_ref(), far)?;
+        Ok(Self { dem, crs, placement, pole_rows, vectors, limits, phases })
     }
 }
 
@@ -105,7 +118,7 @@ fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
 }
 
 fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    let Opened { dem, crs, placement, pole_rows, vectors, mut phases } = opened;
+    let Opened { dem, crs, placement, pole_rows, vectors, limits, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
         (Unmeshable::Refine(RefineError::NoOverlap) | Unmeshable::NoValidCell, Some(error)) => error,
@@ -113,6 +126,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     };
     let mut record = describe(&dem, settings, crs.as_ref());
     record.pole_rows_left_out = pole_rows;
+    record.tolerance_near = limits.near.clone();
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
@@ -123,7 +137,8 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
             strided.tin
         }
         Size::Tolerance(_) | Size::Triangles(_) | Size::Capped(..) => {
-            let mut refined = tolerance::mesh(&dem, &placement, constraints, settings, progress).map_err(failure)?;
+            let mut refined =
+                tolerance::mesh(&dem, &placement, constraints, limits, settings, progress).map_err(failure)?;
             phases.extend(refined.phases);
             record.vectors = sources.as_ref().zip(refined.tally).map(|(sources, tally)| {
                 timed(&mut phases, "areas", || {
@@ -173,6 +188,7 @@ fn describe(dem: &Dem, settings: &Settings, crs: Option<&Crs>) -> Record {
             Size::Triangles(count) | Size::Capped(_, count) => Some(count.get()),
             Size::Stride(_) | Size::Tolerance(_) => None,
         },
+        max_area_m2: settings.sizing.max_area.map(crate::Area::square_metres),
         open_at_meridian: poles::goes_round(dem),
         dem_z_unit: dem.header.unit.clone(),
         bbox: dem.bbox.map(Into::into),

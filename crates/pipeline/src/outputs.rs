@@ -127,6 +127,7 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
     let facts = [
         ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
         ("tolerance_m", record.tolerance_m.map(short)),
+        ("max_area_m2", record.max_area_m2.map(short)),
         ("voids", record.voids.filter(|&voids| voids == "bridge").map(String::from)),
         ("bbox", record.bbox.map(|sides| sides.map(short).join(","))),
         ("stride", record.stride.map(|stride| stride.to_string())),

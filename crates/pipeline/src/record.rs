@@ -19,6 +19,8 @@ pub struct Record {
     pub triangles_asked: Option<usize>,
     /// The bound on the error: the one asked for, or else the least found for `triangles_asked`.
     pub tolerance_m: Option<f64>,
+    pub tolerance_near: Vec<crate::NearRecord>,
+    pub max_area_m2: Option<f64>,
     pub effort: Option<&'static str>,
     pub stride: Option<usize>,
     /// What became of NoData that data encloses: `hole` or `bridge`.

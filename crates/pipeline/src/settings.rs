@@ -10,6 +10,8 @@ use rasputin_raster::Crs;
 use rasputin_refinement::{Effort, Instructions};
 use rasputin_vector::Source;
 
+use crate::Sizing;
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidSetting(String);
@@ -28,6 +30,7 @@ pub struct Settings {
     /// Has no effect at a stride.
     pub voids: Voids,
     pub min_angle: MinAngle,
+    pub sizing: Sizing,
     pub vectors: Vectors,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
     pub out_crs: Option<Crs>,
@@ -45,6 +48,7 @@ impl Settings {
             effort: Effort::default(),
             voids: Voids::default(),
             min_angle: MinAngle::default(),
+            sizing: Sizing::default(),
             vectors: Vectors::default(),
             out_crs: None,
             measure_errors: false,
@@ -96,10 +100,10 @@ impl Tolerance {
 pub struct MinAngle(f64);
 
 impl MinAngle {
-    /// Half a square cell has angles of 45°, so no grid can promise more.
+    /// Above 30°, mending one triangle spoils others without end.
     pub fn new(degrees: f64) -> Result<Self, InvalidSetting> {
-        let valid = (0.0..=45.0).contains(&degrees);
-        valid.then_some(Self(degrees.abs())).ok_or(InvalidSetting::new("the angle must be from 0 to 45 degrees"))
+        let valid = (0.0..=30.0).contains(&degrees);
+        valid.then_some(Self(degrees.abs())).ok_or(InvalidSetting::new("the angle must be from 0 to 30 degrees"))
     }
 
     pub fn degrees(self) -> f64 {
@@ -232,7 +236,7 @@ pub(crate) fn name_of(kind: Kind) -> &'static str {
     KINDS.iter().find(|&&(_, own)| own == kind).map_or("domain", |&(name, _)| name)
 }
 
-fn check_field(source: &Source, kind: Kind) -> Result<(), InvalidSetting> {
+pub(crate) fn check_field(source: &Source, kind: Kind) -> Result<(), InvalidSetting> {
     match &source.field {
         Some(field) if kind != Kind::Catchment => Err(InvalidSetting::new(format!(
             "#{field} has no meaning for a {}; only --features catchment=FILE#FIELD takes a field",

@@ -4,12 +4,14 @@ use rasputin_pog::Dem;
 use rasputin_raster::Placement;
 use rasputin_refinement::{Constraints, Goal, Ground, RefineError, Refined, bytes_for_heights, refine};
 
+use crate::sizing::Limits;
 use crate::{Settings, Size, Unmeshable, Voids, memory};
 
 pub(crate) fn mesh(
     dem: &Dem,
     placement: &Placement,
     constraints: Option<Constraints>,
+    limits: Limits,
     settings: &Settings,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Refined, Unmeshable> {
@@ -28,6 +30,8 @@ pub(crate) fn mesh(
         tolerance,
         budget,
         min_angle_deg: settings.min_angle.degrees(),
+        max_area: limits.max_area,
+        local_tolerance: limits.local_tolerance,
         effort: settings.effort,
         bridge_voids: settings.voids == Voids::Bridge,
         max_triangles: memory::max_triangles(bytes_for_heights(dem.geometry.shape)),
@@ -36,6 +40,9 @@ pub(crate) fn mesh(
     };
     let has_lines = constraints.is_some();
     let refined = refine(&*dem.heights, &ground, constraints, &goal, progress).map_err(|error| match error {
+        RefineError::OverBudget { needed, budget } if goal.max_area.is_some() => {
+            Unmeshable::AreaOverBudget { needed, budget }
+        }
         RefineError::OverBudget { needed, budget } => Unmeshable::OverBudget { needed, budget, has_lines },
         other => other.into(),
     })?;

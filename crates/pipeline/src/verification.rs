@@ -14,7 +14,7 @@ use rasputin_verify::{Claims, Placement as _, PlacementError, Report};
 use crate::meshing::metres_per_height_unit;
 use crate::outputs::sidecar_of;
 use crate::vectors::{Outline, expected, window_around};
-use crate::{Error, MinAngle, Vectors, meshable, poles};
+use crate::{Area, Error, MinAngle, Sizing, Vectors, meshable, poles};
 
 pub(crate) type Cause = Box<dyn StdError + Send + Sync>;
 
@@ -24,7 +24,9 @@ pub struct Verification {
     pub mesh: PathBuf,
     pub dem: DemSource,
     pub tolerance_m: Option<f64>,
-    pub min_angle: MinAngle,
+    /// Without one, triangles under the default angle are only counted.
+    pub min_angle: Option<MinAngle>,
+    pub sizing: Sizing,
     /// What the mesh was made from. Without sources, only its own lines are checked.
     pub vectors: Vectors,
 }
@@ -58,10 +60,19 @@ impl Verification {
 
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
-        let claims =
-            Claims { tolerance, min_angle: self.min_angle.degrees(), bridged: titled("voids") == Some("bridge") };
+        let claims = Claims {
+            tolerance,
+            min_angle: self.min_angle.unwrap_or_default().degrees(),
+            bridged: titled("voids") == Some("bridge"),
+        };
         let placement = MapPlacement::new(&dem, crs);
-        let sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
+        let mut sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
+        sources.angle_is_known = self.min_angle.is_some();
+        let titled_area = titled("max_area_m2").map(|text| {
+            text.parse().ok().and_then(|area| Area::new(area).ok()).ok_or(format!("its title has max_area_m2={text}"))
+        });
+        let max_area = self.sizing.max_area.map(Ok).or(titled_area).transpose()?;
+        sources.sizing = Sizing { max_area, ..self.sizing.clone() }.expected(&dem, crs, tolerance)?;
         Ok(rasputin_verify::verify_with_sources(&tin, &*dem.heights, &placement, claims, &sources)?)
     }
 

@@ -38,7 +38,14 @@ pub fn check_fits(terrain: &Terrain, outline: &Outline, goal: &Goal) -> Result<(
     terrain.check()?;
 
     let estimate_at = |tolerance: f64| {
-        let goal = Goal { tolerance, max_triangles: usize::MAX, measure_errors: false, ..goal.clone() };
+        let goal = Goal {
+            tolerance,
+            max_triangles: usize::MAX,
+            measure_errors: false,
+            max_area: None,
+            local_tolerance: None,
+            ..goal.clone()
+        };
         let mesh = |block| refine(block, &Ground::flat([1.0, 0.0], [0.0, -1.0]), None, &goal, &|_| ());
         let meshes = samples.par_iter().filter_map(|block| mesh(block).ok());
         meshes.map(|refined| refined.tin.triangles.len()).sum::<usize>() * rough.len() / count.max(1)

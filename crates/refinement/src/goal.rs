@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use pulp::{Arch, Simd, WithSimd};
 
+use crate::{AreaLimit, LocalTolerance};
+
 #[derive(Clone, Debug)]
 pub struct Goal {
     /// The largest vertical error, in the unit of the heights.
@@ -12,6 +14,10 @@ pub struct Goal {
     pub budget: Option<usize>,
     /// 0 allows any angle.
     pub min_angle_deg: f64,
+    /// A void that is spanned has no vertex, so triangles over one can be larger.
+    pub max_area: Option<AreaLimit>,
+    /// Holds where it is less than `tolerance`.
+    pub local_tolerance: Option<LocalTolerance>,
     pub effort: Effort,
     /// Whether voids that data encloses are spanned by triangles.
     pub bridge_voids: bool,
@@ -28,6 +34,8 @@ impl Goal {
             tolerance,
             budget: None,
             min_angle_deg: 10.0,
+            max_area: None,
+            local_tolerance: None,
             effort: Effort::default(),
             bridge_voids: false,
             max_triangles: usize::MAX,

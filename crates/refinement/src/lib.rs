@@ -15,6 +15,7 @@ mod mesh;
 mod outline;
 mod scan;
 mod schedule;
+mod sizing;
 mod start;
 mod terrain;
 mod voids;
@@ -30,6 +31,7 @@ pub use constraints::Constraints;
 pub use errors::Errors;
 pub use goal::{Effort, Goal, Instructions};
 pub use ground::Ground;
+pub use sizing::{AreaLimit, LocalTolerance, Near, Ruler};
 pub use terrain::bytes_for_heights;
 
 use mesh::Arena;
@@ -74,6 +76,10 @@ pub enum RefineError {
     OverBudget { needed: usize, budget: usize },
     #[error("memory holds a budget of {limit} triangles at most")]
     BudgetTooLarge { limit: usize },
+    #[error("half a cell has {least} square metres, and no triangle between nodes has less")]
+    AreaTooSmall { least: f64 },
+    #[error("the largest area asks for about {estimate} triangles, and {limit} fit in memory")]
+    AreaWouldNotFit { estimate: usize, limit: usize },
     #[error("it has {rows} x {cols} nodes, and one run takes 100 billion, with 67 million to a side")]
     TooManyNodes { rows: usize, cols: usize },
     #[error("cannot reserve memory for the mesh: {0}")]
@@ -129,8 +135,9 @@ pub fn refine(
     let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles.min(room))?;
     let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet };
     let mut layout = start::triangulate(&job, &outline)?;
+    goal.max_area.as_ref().map_or(Ok(()), |limit| limit.check_fits(&job, &layout))?;
     if start_angle > 0.0 {
-        let goal = &Goal { min_angle_deg: start_angle, ..goal.clone() };
+        let goal = &Goal { min_angle_deg: start_angle, max_area: None, ..goal.clone() };
         schedule::shape_start(&Job { goal, ..job }, &mut layout)?;
     }
     finished("start");

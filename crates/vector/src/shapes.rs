@@ -45,6 +45,7 @@ pub struct Flaws {
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
     pub shapes: Vec<Shape>,
+    pub points: Vec<Point>,
     /// For each feature that was read, the source's field as text; none if it is null or blank, or no field is named.
     pub values: Vec<Option<String>>,
     /// Features that lie outside the window, and were not read.
@@ -79,7 +80,10 @@ impl Contents {
         let kind = geometry_type_flatten(geometry.geometry_type());
         let is_polygon = matches!(kind, Type::wkbPolygon | Type::wkbTriangle);
         match kind {
-            Type::wkbPoint => self.flaws.points += 1,
+            Type::wkbPoint => {
+                self.flaws.points += 1;
+                self.points.extend(ffi::points(geometry).into_iter().filter(is_finite));
+            }
             Type::wkbLineString => self.add_line(ffi::points(geometry), &mut paths),
             Type::wkbCircularString | Type::wkbCompoundCurve | Type::wkbCurvePolygon => {
                 ffi::with_chords(geometry, ARC_STEP_DEG, |chords| outcome = self.take_apart(chords));

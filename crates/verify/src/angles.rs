@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::Figures;
 use crate::edges::Edges;
 use crate::fault::{Fault, Findings};
 use crate::lines::Lines;
 use crate::subject::{RUN, Subject, distance, turn};
+use crate::{Figures, PlacementError};
 
 /// In degrees: what rounding the written coordinates can do to an angle.
 const ROUNDING: f64 = 1e-5;
@@ -68,6 +68,24 @@ pub fn check_triangles(subject: &Subject, figures: &mut Figures, findings: &mut 
         figures.area_in_cells += area;
         findings.absorb(found);
     }
+}
+
+/// Whether the mesh has lines or spanned voids, or cells whose halves are about as thin as the claimed angle.
+pub fn may_be_forced(subject: &Subject) -> Result<bool, PlacementError> {
+    const STEPS: usize = 8;
+    let along = |step: usize, nodes: usize| (step * (nodes - 2) / STEPS) as f64;
+    let nodes = (0..=STEPS)
+        .flat_map(|i| (0..=STEPS).map(move |j| [along(i, subject.shape.cols), along(j, subject.shape.rows)]));
+    let mut cells: Vec<_> = nodes.map(|[x, y]| [[x, y], [x + 1.0, y], [x, y + 1.0], [x + 1.0, y + 1.0]]).collect();
+    subject.placement.to_written(cells.as_flattened_mut())?;
+    let margin = if subject.placement.is_affine() { 0.0 } else { REPROJECTED_LIMIT - 180.0 };
+    let is_thin = |corners: [[f64; 2]; 3]| {
+        let mut sides = [0, 1, 2].map(|side| distance(corners[side], corners[(side + 1) % 3]));
+        sides.sort_by(f64::total_cmp);
+        (turn(corners).abs() / (sides[1] * sides[2])).asin().to_degrees() < subject.claims.min_angle + margin
+    };
+    let has_thin_cells = cells.iter().any(|&[a, b, c, d]| is_thin([a, b, c]) || is_thin([a, b, d]));
+    Ok(subject.is_constrained() || subject.claims.bridged || has_thin_cells)
 }
 
 /// In degrees: how far the play in their ends can turn the four sides around an edge. It matters for tiny sides only.

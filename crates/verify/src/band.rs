@@ -10,6 +10,7 @@ use crate::facet::Facet;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{cells, extent, indices, owns, span, weights};
 use crate::profile::Station;
+use crate::sizing::Tolerances;
 use crate::subject::{Point, Subject, between, onto_grid_lines, turn};
 
 /// In metres: what a vertex between nodes may lose on its way back to the lattice.
@@ -48,6 +49,8 @@ struct Marks {
 
 pub struct Band<'a> {
     subject: &'a Subject<'a>,
+    tolerances: &'a Tolerances<'a>,
+    least_tolerance: f64,
     /// The rows of nodes that this band answers for. The arrays also hold a row on either side.
     rows: Range<usize>,
     window: Window,
@@ -61,7 +64,12 @@ pub struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    pub fn read(subject: &'a Subject, dem: &dyn HeightSource, rows: Range<usize>) -> Result<Self, Error> {
+    pub fn read(
+        subject: &'a Subject,
+        dem: &dyn HeightSource,
+        tolerances: &'a Tolerances,
+        rows: Range<usize>,
+    ) -> Result<Self, Error> {
         let (cols, held) = (subject.shape.cols, rows.start.saturating_sub(1)..subject.shape.rows.min(rows.end + 1));
         let window = Window { row: held.start, col: 0, rows: held.len(), cols };
         let mut written: Vec<_> = held.flat_map(|row| (0..cols).map(move |col| [col as f64, row as f64])).collect();
@@ -70,6 +78,8 @@ impl<'a> Band<'a> {
         let block = Block { shape: Shape { rows: window.rows, cols }, heights: dem.read(window)? };
         Ok(Self {
             subject,
+            tolerances,
+            least_tolerance: tolerances.least(),
             rows,
             window,
             block,
@@ -106,8 +116,8 @@ impl<'a> Band<'a> {
     pub fn add_station(&mut self, Station { on_lattice, written: [x, y, height] }: Station) {
         let Some(error) = self.height_off_dem(on_lattice, self.subject.play, height) else { return };
         self.max_error_along_lines = Some(error.max(self.max_error_along_lines.unwrap_or(0.0)));
-        let tolerance = self.subject.claims.tolerance.unwrap_or(f64::INFINITY).max(LEAST_TOLERANCE_ALONG_LINES);
-        if error > tolerance + OFF_NODE_ROUNDING {
+        let sure = error - OFF_NODE_ROUNDING;
+        if sure > LEAST_TOLERANCE_ALONG_LINES && self.tolerances.are_exceeded(on_lattice, sure) {
             self.findings.note_amount(Fault::LineOverTolerance, [x, y], error);
         }
     }
@@ -172,7 +182,7 @@ impl<'a> Band<'a> {
                 // Without a projection the lattice decides, as rounding could push a node off the outline.
                 let is_under = if is_affine { on_lattice.is_some() } else { facet.holds(self.written[node]) };
                 if is_under {
-                    self.measure(node, &facet);
+                    self.measure(node, position, &facet);
                 }
             }
         }
@@ -222,15 +232,16 @@ impl<'a> Band<'a> {
         }
     }
 
-    fn measure(&mut self, node: usize, facet: &Facet) {
+    fn measure(&mut self, node: usize, position: Point, facet: &Facet) {
         let at = self.written[node];
         let height = if self.subject.is_constrained() { facet.height_near(at) } else { facet.height_at(at) };
         let error = height - self.block.heights.get(node);
         if self.errors[node].is_nan() || error.abs() > self.errors[node].abs() {
             self.errors[node] = error;
         }
-        let tolerance = self.subject.claims.tolerance.unwrap_or(f64::INFINITY);
-        if error.abs() > tolerance && error.abs() > tolerance + facet.rounding(self.subject.written_play()) {
+        if error.abs() > self.least_tolerance
+            && self.tolerances.are_exceeded(position, error.abs() - facet.rounding(self.subject.written_play()))
+        {
             self.marks[node].is_over_tolerance = true;
         }
     }

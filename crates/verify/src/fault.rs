@@ -32,6 +32,7 @@ pub enum Fault {
     FeatureMissing,
     WrongId,
     NotDelaunay,
+    TooLarge,
     ThinTriangle,
 }
 
@@ -55,6 +56,7 @@ impl Fault {
             | Self::IdChangesOffDivide => "lines",
             Self::DomainUncovered | Self::OutsideDomain => "domain",
             Self::FeatureMissing | Self::WrongId => "features",
+            Self::TooLarge => "area",
             Self::NotDelaunay => "Delaunay",
             Self::ThinTriangle => "no slivers",
         }
@@ -87,6 +89,7 @@ impl Fault {
             Self::OutsideDomain => ("places where the mesh lies outside the domain", None),
             Self::FeatureMissing => ("stretches of features that no line of their kind follows", Some("long")),
             Self::WrongId => ("triangles without the id of the catchment around them", None),
+            Self::TooLarge => ("triangles over the largest area", Some("square metres")),
             Self::NotDelaunay => ("edges whose opposite angles sum to too much", Some("degrees")),
             Self::ThinTriangle => ("triangles under the minimum angle", Some("degrees")),
         }
@@ -94,7 +97,7 @@ impl Fault {
 
     /// Whether a stride mesh, which skips nodes unseen, must be free of it too.
     pub(crate) fn binds_every_mesh(self) -> bool {
-        self == Self::OutsideDomain || matches!(self.promise(), "heights" | "valid" | "lines" | "features")
+        self == Self::OutsideDomain || matches!(self.promise(), "heights" | "valid" | "lines" | "features" | "area")
     }
 }
 

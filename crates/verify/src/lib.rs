@@ -12,6 +12,7 @@ mod placement;
 mod profile;
 mod report;
 mod segments;
+mod sizing;
 mod sources;
 mod subject;
 mod surface;
@@ -24,6 +25,7 @@ use rasputin_raster::{HeightSource, ReadError};
 pub use fault::{Fault, Finding, Place};
 pub use placement::{Affine, Placement, PlacementError};
 pub use report::{Figures, Report};
+pub use sizing::{Near, Sizing};
 pub use sources::{Feature, Paths, Sources};
 
 use domain::Domain;
@@ -38,7 +40,7 @@ use subject::Subject;
 pub struct Claims {
     /// In metres. `None` is a stride mesh, which promises only its heights and a valid topology.
     pub tolerance: Option<f64>,
-    /// In degrees. Thinner triangles are reported and break no promise, since an outline can force them.
+    /// In degrees. Thinner triangles are reported; see [`Sources::angle_is_known`] for when they break a promise.
     pub min_angle: f64,
     /// Whether voids that data encloses are spanned.
     pub bridged: bool,
@@ -89,6 +91,7 @@ pub fn verify_with_sources(
 
     vertices::check(&subject, &mut findings);
     angles::check_triangles(&subject, &mut figures, &mut findings);
+    sources.sizing.iter().for_each(|sizing| sizing::check_areas(&subject, sizing, &mut figures, &mut findings));
     let (edges, lines) = (Edges::of(tin), Lines::of(tin));
     angles::check_delaunay(&subject, &edges, &lines, &mut figures, &mut findings);
     let mut outline = edges.check(&subject, &mut figures, &mut findings)?;
@@ -106,7 +109,9 @@ pub fn verify_with_sources(
     let domain =
         sources.domain.as_ref().map(|polygons| Domain::new(&subject, polygons, &written_outline, sources.reach));
     outline.retain(|&edge| !lines.may_end_in_data(edge));
-    surface::check(&subject, dem, &outline, domain.as_ref(), &mut figures, &mut findings)?;
+    let tolerances = sizing::Tolerances::new(claims.tolerance, sources.sizing.as_ref());
+    surface::check(&subject, dem, &tolerances, &outline, domain.as_ref(), &mut figures, &mut findings)?;
 
-    Ok(Report::new(claims, figures, findings))
+    let angle_binds = sources.angle_is_known && !angles::may_be_forced(&subject)?;
+    Ok(Report::new(claims, figures, findings, angle_binds))
 }

@@ -21,6 +21,8 @@ pub struct Figures {
     /// Mesh minus DEM.
     pub mean_error: f64,
     pub min_angle: f64,
+    /// In square metres. Measured only if a largest area is claimed.
+    pub max_area: Option<f64>,
     /// Over the inner edges that are no lines.
     pub largest_opposite_angle_sum: f64,
     /// The sum of the triangles' areas on the lattice.
@@ -41,9 +43,9 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(claims: Claims, figures: Figures, findings: Findings) -> Self {
+    pub(crate) fn new(claims: Claims, figures: Figures, findings: Findings, angle_binds: bool) -> Self {
         let (mut thin, mut broken): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(|finding| finding.fault == Fault::ThinTriangle);
+            findings.into_iter().partition(|finding| finding.fault == Fault::ThinTriangle && !angle_binds);
         broken.retain(|finding| claims.tolerance.is_some() || finding.fault.binds_every_mesh());
         Self { claims, figures, broken, thin_triangles: thin.pop() }
     }
@@ -87,7 +89,8 @@ impl fmt::Display for Report {
             figures.max_error_along_lines.map(|metres| format!(", with a max error of {metres:.6} m along them"));
         let lines =
             (figures.lines > 0).then(|| ("lines", format!("{}{}", figures.lines, along_lines.unwrap_or_default())));
-        for (name, value) in rows.into_iter().chain(lines) {
+        let largest = figures.max_area.map(|area| ("largest triangle", format!("{area:.3} square metres")));
+        for (name, value) in rows.into_iter().chain(lines).chain(largest) {
             writeln!(f, "{name:<18}{value}")?;
         }
         if let Some(thin) = &self.thin_triangles {

@@ -3,6 +3,7 @@
 use rasputin_mesh::Kind;
 use rayon::prelude::*;
 
+use crate::Sizing;
 use crate::fault::{Fault, Findings};
 use crate::footprint::extent;
 use crate::segments::{Segment, Segments, remainder};
@@ -27,6 +28,10 @@ pub struct Sources {
     pub features: Vec<Feature>,
     /// How far a line of the mesh may lie from its source; above 0.
     pub reach: f64,
+    /// Its shapes are on the lattice.
+    pub sizing: Option<Sizing>,
+    /// Whether the mesh is known to be made with the claimed angle, so that a thin triangle needs an excuse.
+    pub angle_is_known: bool,
 }
 
 pub fn segments_of(paths: &Paths) -> impl Iterator<Item = Segment> {

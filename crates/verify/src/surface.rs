@@ -10,6 +10,7 @@ use crate::domain::Domain;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{extent, indices};
 use crate::profile::{Station, stations};
+use crate::sizing::Tolerances;
 use crate::subject::{Point, RUN, Subject, sides};
 use crate::{Error, Figures, PlacementError};
 
@@ -30,6 +31,7 @@ struct Share {
 pub fn check(
     subject: &Subject,
     dem: &dyn HeightSource,
+    tolerances: &Tolerances,
     outline: &[[u32; 2]],
     domain: Option<&Domain>,
     figures: &mut Figures,
@@ -39,7 +41,7 @@ pub fn check(
     let margins = margins(subject)?;
     let measure = |(index, share): (usize, Share)| -> Result<Tally, Error> {
         let rows = index * band_rows..subject.shape.rows.min((index + 1) * band_rows);
-        let mut band = Band::read(subject, dem, rows)?;
+        let mut band = Band::read(subject, dem, tolerances, rows)?;
         share.vertices.into_iter().for_each(|vertex| band.add_vertex(vertex));
         share.outline.into_iter().for_each(|edge| band.add_outline_edge(edge));
         share.stations.into_iter().for_each(|station| band.add_station(station));

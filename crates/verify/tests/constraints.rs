@@ -78,7 +78,8 @@ impl Case {
     }
 
     fn against(&self, domain: Option<&[Paths]>, features: &[Feature]) -> Vec<Fault> {
-        let sources = Sources { domain: domain.map(Vec::from), features: features.into(), reach: 0.004 };
+        let sources =
+            Sources { domain: domain.map(Vec::from), features: features.into(), reach: 0.004, ..Sources::default() };
         faults(verify_with_sources(&self.tin, &self.dem(), &GRID, CLAIMS, &sources).unwrap())
     }
 

@@ -15,6 +15,7 @@ mod remote;
 mod rungs;
 mod sandbox;
 mod sizes;
+mod sizing;
 mod sources;
 mod voids;
 mod windows;

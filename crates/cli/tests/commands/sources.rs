@@ -163,7 +163,7 @@ fn flags_say_what_they_need() {
         ("--tolerance 1 --no-constraint-feet", "--features"),
         ("--tolerance 1 --domain a.shp --simplify -1", "0 or more"),
         ("--tolerance 1 --domain a.shp --snap-spacing nan", "0 or more"),
-        ("--tolerance 1 --domain a.shp --start-min-angle 50", "0 to 45"),
+        ("--tolerance 1 --domain a.shp --start-min-angle 50", "0 to 30"),
     ];
     for (flags, cause) in cases {
         sandbox.refuses(&format!("mesh --dem dem.tif {flags}"), 2, &[cause]);

@@ -47,7 +47,12 @@ pub(crate) fn expected(
         }
     }
     let reach = reach(&grid, vectors.simplify, placement)?;
-    Ok(rasputin_verify::Sources { domain: vectors.domain.is_some().then_some(domain), features, reach })
+    Ok(rasputin_verify::Sources {
+        domain: vectors.domain.is_some().then_some(domain),
+        features,
+        reach,
+        ..Default::default()
+    })
 }
 
 /// How far a line may have moved, in the mesh's units, where the map's scale is largest.

@@ -36,6 +36,11 @@ pub(super) struct Input {
 
 impl Input {
     pub fn read(source: &Source, kind: Kind, grid: &Grid) -> Result<Self, Error> {
+        Self::read_around(source, kind, grid, None)
+    }
+
+    /// With `around`, which is in columns and rows, shapes anywhere in it count, and points are lines of no length.
+    pub fn read_around(source: &Source, kind: Kind, grid: &Grid, around: Option<Extent>) -> Result<Self, Error> {
         let unusable = |cause: Unusable| cause.of(source);
         let layer = Layer::open(source)?;
         let has_ties = |crs: &Crs| crs.kind != CrsKind::Local;
@@ -52,7 +57,14 @@ impl Input {
         let route = |crs| Route::new(grid, crs).map_err(|error| unusable(error.into()));
         let window =
             stated.map(|extent| Ok::<_, Error>(route(claimed.as_ref())?.window(extent))).transpose()?.flatten();
-        let Contents { mut shapes, values, skipped, flaws } = layer.read(window)?;
+        let Contents { mut shapes, points, values, skipped, flaws } = layer.read(window)?;
+        if around.is_some() {
+            shapes.extend(points.into_iter().map(|at| Shape {
+                paths: vec![vec![at; 2]],
+                is_polygon: false,
+                feature: 0,
+            }));
+        }
 
         let ignored_lines = close_lines(&mut shapes, kind, source).map_err(unusable)?;
         if shapes.is_empty() && skipped == 0 {
@@ -71,10 +83,10 @@ impl Input {
         let no_overlap = no_overlap(extent, crs, whole_there, &whole);
 
         let original = if kind == Kind::Domain { shapes.clone() } else { Vec::new() };
-        let arrived = route.carry(shapes, kind == Kind::Domain).map_err(unusable)?;
+        let arrived = route.carry(shapes, kind == Kind::Domain || around.is_some()).map_err(unusable)?;
         // A layer for a whole country may well have nothing in one window.
         let is_beside_window = is_window && whole_there.overlaps(extent);
-        let is_on_grid = arrived.shapes.iter().any(|shape| clip(shape, grid.nodes()).is_some());
+        let is_on_grid = arrived.shapes.iter().any(|shape| clip(shape, around.unwrap_or(grid.nodes())).is_some());
         if !is_on_grid && (kind == Kind::Domain || !is_beside_window) {
             return Err(unusable(no_overlap));
         }

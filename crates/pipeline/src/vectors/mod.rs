@@ -1,6 +1,7 @@
 //! Turns the user's domain and features into the kernel's constraints, and reports what became of them.
 
 mod area;
+mod around;
 mod catchments;
 mod clip;
 mod densify;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 use crate::meshing::{Phases, timed};
 use crate::record::{CatchmentName, Catchments, Domain, LayerRead, Mended, VectorRecord};
 use crate::{Error, Unmeshable, Unusable, Vectors};
+pub(crate) use around::around;
 use catchments::{NO_ID, Numbering};
 pub(crate) use expected::expected;
 use grid::Grid;

@@ -3,7 +3,7 @@
 //! Most triangles hold a few nodes, so setting up their scan costs more than running it. Each loop over lanes here
 //! is free of branches, and the compiler turns it into vector instructions.
 
-use super::facet::Facet;
+use super::facet::{Facet, Patch};
 use super::sweep::KEY_PRECISION;
 use crate::geometry::{Point, greater, lesser};
 use crate::ground::Ground;
@@ -100,6 +100,13 @@ impl Group {
             self.surely_within[lane] = ((tolerance - doubt - facet.allowance) * (1.0 - 1.1 * KEY_PRECISION)) as f32;
             self.surely_beyond[lane] = ((tolerance + doubt) * (1.0 + 0.1 * KEY_PRECISION)) as f32;
         }
+    }
+
+    /// The nodes of a bounding box.
+    #[inline(always)]
+    pub fn patch(&self, lane: usize) -> Patch {
+        let span = |first: u32, count: u32| first as usize..first as usize + count as usize;
+        Patch { cols: span(self.col[lane], self.cols[lane]), rows: span(self.row[lane], self.rows[lane]) }
     }
 
     /// For each side, the rows at which it enters and leaves a strip, as lines over the strip's first column.

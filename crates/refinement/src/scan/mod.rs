@@ -3,19 +3,20 @@
 mod exact;
 mod facet;
 mod group;
+mod local;
 mod sweep;
 
 use pulp::{Arch, Simd, WithSimd};
 
 pub use exact::for_each_node;
-pub use facet::Facet;
-use facet::Patch;
+pub use facet::{Facet, Patch};
 use group::{Corners, Group, LANES};
 pub use sweep::Worst;
 use sweep::sweep;
 
 use crate::geometry::{Node, Point, greater};
 use crate::ground::Ground;
+use crate::sizing::Cursor;
 use crate::terrain::{Nearby, STRIP, TILE, Terrain, VOID, by_tile};
 use crate::worker::Job;
 
@@ -60,6 +61,8 @@ pub struct Scanner<'a> {
     pub nearby: Nearby<'a>,
     ground: &'a Ground,
     tolerance: f64,
+    /// Present if some nodes have a tighter one.
+    local: Option<Cursor<'a>>,
     arch: Arch,
     /// Looks only at the sample rows, so that finding nothing proves nothing.
     sketching: bool,
@@ -68,7 +71,8 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     pub fn new(job: &Job<'a>, sketching: bool) -> Self {
         let (tolerance, arch) = (job.goal.tolerance, job.goal.instructions.0);
-        Self { nearby: Nearby::new(job.terrain), ground: job.ground, tolerance, arch, sketching }
+        let local = job.goal.local_tolerance.as_ref().filter(|_| !sketching).map(|local| Cursor::new(&local.0));
+        Self { nearby: Nearby::new(job.terrain), local, ground: job.ground, tolerance, arch, sketching }
     }
 
     /// Scans the first `count` triangles of a batch, and sets a bit for each that is beyond the tolerance.
@@ -83,7 +87,11 @@ impl<'a> Scanner<'a> {
                 self.0.scan(simd, self.1, self.2)
             }
         }
-        self.arch.dispatch(Scan(self, batch, count))
+        let beyond = self.arch.dispatch(Scan(self, batch, count));
+        match &self.local {
+            Some(cursor) => self.beyond_local(cursor.field, batch, count, beyond),
+            None => beyond,
+        }
     }
 
     /// NaN for NoData. A sketch reads a tile only for a node that its samples lack.
@@ -98,7 +106,8 @@ impl<'a> Scanner<'a> {
 
     /// Slower, but names only a node of the triangle itself.
     pub fn worst_inside(&mut self, corners: &[Point; 3]) -> Option<Worst> {
-        self.settle(&Facet::new(corners, self.ground).bare())
+        let facet = Facet::new(corners, self.ground).bare();
+        self.settle(&facet).or_else(|| self.settle_local(&facet))
     }
 
     #[inline(always)]
@@ -109,9 +118,7 @@ impl<'a> Scanner<'a> {
         let (mut beyond, mut unsure) = (0, 0);
         for index in 0..count.min(BATCH) {
             let (group, lane) = (&batch.groups[index / LANES], index % LANES);
-            let span = |first: u32, count: u32| first as usize..first as usize + count as usize;
-            let patch =
-                Patch { cols: span(group.col[lane], group.cols[lane]), rows: span(group.row[lane], group.rows[lane]) };
+            let patch = group.patch(lane);
             let worst = if patch.is_one_strip() & !self.sketching {
                 sweep::<S, true>(simd, group, lane, self.nearby.tile(patch.tile()), &patch, 0)
             } else {

@@ -70,8 +70,15 @@ impl Nearby<'_> {
         (x * x + y * y).sqrt()
     }
 
-    /// The largest error anywhere along an edge, and the share of its length at which that lies.
-    pub fn worst_along(&mut self, start: Point, end: Point, ground: &Ground) -> (f64, f64) {
+    /// The share of an edge's length at which its error is largest, among those errors that are beyond what their
+    /// piece of the edge allows. A piece lies within one cell.
+    pub fn worst_along(
+        &mut self,
+        start: Point,
+        end: Point,
+        ground: &Ground,
+        is_beyond: impl Fn([Point; 2], f64) -> bool,
+    ) -> Option<f64> {
         let step = end - start;
         let bend = ground.bend(step.x * step.x + step.y * step.y);
         let first_crossing = |from: f64, by: f64| {
@@ -79,7 +86,7 @@ impl Nearby<'_> {
             ahead / by.abs()
         };
         let (mut next_col, mut next_row) = (first_crossing(start.x, step.x), first_crossing(start.y, step.y));
-        let (mut entry, mut worst) = (0.0, (0.0, 0.5));
+        let (mut entry, mut worst) = (0.0, (0.0, None));
         while entry < 1.0 {
             let exit = lesser(lesser(next_col, next_row), 1.0);
             let (middle, half) = ((entry + exit) / 2.0, (exit - entry) / 2.0);
@@ -93,11 +100,15 @@ impl Nearby<'_> {
             // Within a cell the error is a parabola.
             let [first, second, third] = [entry, middle, exit].map(error);
             let turn = (first - third) / (2.0 * (first - 2.0 * second + third));
+            let mut here = worst;
             for share in [entry, exit, middle + half * if turn.abs() < 1.0 { turn } else { 0.0 }] {
                 let size = error(share).abs() + 4.0 * share * (1.0 - share) * bend * slope;
-                if size > worst.0 {
-                    worst = (size, share);
+                if size > here.0 {
+                    here = (size, Some(share));
                 }
+            }
+            if here.0 > worst.0 && is_beyond([entry, exit].map(|share| start.towards(end, share)), here.0) {
+                worst = here;
             }
             if next_col < next_row {
                 next_col += 1.0 / step.x.abs();
@@ -106,7 +117,7 @@ impl Nearby<'_> {
             }
             entry = exit;
         }
-        worst
+        worst.1
     }
 
     fn sample(&mut self, x: f64, y: f64) -> Point {

@@ -39,8 +39,12 @@ impl Worker<'_> {
         if (end - start).length() > self.ground.longest_outline_edge() {
             return Some(0.5);
         }
-        let (error, share) = self.scanner.nearby.worst_along(start, end, self.ground);
-        (error > self.goal.tolerance.max(LEAST_LINE_TOLERANCE)).then_some(share)
+        let (far, local) = (self.goal.tolerance, self.goal.local_tolerance.as_ref());
+        let is_beyond = |piece, error| {
+            error > LEAST_LINE_TOLERANCE
+                && (error > far || local.is_some_and(|local| error > local.0.least_along(piece, error)))
+        };
+        self.scanner.nearby.worst_along(start, end, self.ground, is_beyond)
     }
 
     #[inline(never)]

@@ -1,5 +1,6 @@
 //! The work on one window of the mesh in one round.
 
+mod area;
 mod insert;
 mod lines;
 mod quality;

@@ -19,6 +19,18 @@ const NODE_PULL: f64 = 0.2;
 
 impl Worker<'_> {
     pub(super) fn mend_shape(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
+        match self.mend_from_circle(triangle)? {
+            // A sketch must not read tiles, and leaves the triangle to a later round.
+            Outcome::Impossible
+                if !matches!(self.depth, Depth::Sketch(_)) && self.shape.is_too_large(&self.mesh.points(triangle)) =>
+            {
+                self.mend_area(triangle)
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn mend_from_circle(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
         let corners = self.mesh.points(triangle);
         let metric = self.ground.metric_at(corners[0]);
         if self.shape.accepts(metric, &corners) {

@@ -177,7 +177,7 @@ impl Worker<'_> {
     }
 
     #[inline(always)]
-    fn insert_node(&mut self, near: Triangle, node: Node) -> Result<Outcome, RefineError> {
+    pub(super) fn insert_node(&mut self, near: Triangle, node: Node) -> Result<Outcome, RefineError> {
         let home = match self.locate(near, node.at(0.0)) {
             Ok(Place::Inside(triangle)) => triangle,
             Ok(Place::OnFixed(side)) => {

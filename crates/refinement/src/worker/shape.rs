@@ -1,5 +1,6 @@
 //! Whether a triangle's shape is acceptable on the map.
 
+use crate::AreaLimit;
 use crate::geometry::{Metric, Point, greater, lesser};
 use crate::ground::Ground;
 use crate::worker::Job;
@@ -11,6 +12,7 @@ pub struct ShapeRule<'a> {
     ground: &'a Ground,
     least_sine: f64,
     longest_edge: f64,
+    max_area: Option<&'a AreaLimit>,
 }
 
 impl<'a> ShapeRule<'a> {
@@ -19,7 +21,12 @@ impl<'a> ShapeRule<'a> {
         let least_sine = libm::sin(job.goal.min_angle_deg.to_radians());
         let least_sine = if job.has_lines { least_sine.max(LEAST_SINE_OFF_LATTICE) } else { least_sine };
         // Below a few cells the lattice cannot do better.
-        Self { ground: job.ground, least_sine, longest_edge: job.ground.longest_edge().max(4.0) }
+        Self {
+            ground: job.ground,
+            least_sine,
+            longest_edge: job.ground.longest_edge().max(4.0),
+            max_area: job.goal.max_area.as_ref(),
+        }
     }
 
     /// The height, in lengths of its base, of an isosceles triangle that is acceptable with a margin.
@@ -28,7 +35,17 @@ impl<'a> ShapeRule<'a> {
     }
 
     #[inline(always)]
-    pub fn accepts(&self, metric: Metric, &[a, b, c]: &[Point; 3]) -> bool {
+    pub fn accepts(&self, metric: Metric, corners: &[Point; 3]) -> bool {
+        self.is_well_shaped(metric, corners) && !self.is_too_large(corners)
+    }
+
+    #[inline(always)]
+    pub fn is_too_large(&self, corners: &[Point; 3]) -> bool {
+        self.max_area.is_some_and(|limit| !limit.admits(corners))
+    }
+
+    #[inline(always)]
+    fn is_well_shaped(&self, metric: Metric, &[a, b, c]: &[Point; 3]) -> bool {
         let (ab, bc, ca) = (b - a, c - b, a - c);
         let diameter = greater(greater(ab.reach(), bc.reach()), ca.reach());
         let sine = if self.least_sine > 0.0 { self.least_sine + self.ground.angle_loss(diameter) } else { 0.0 };

@@ -2,6 +2,7 @@
 
 mod budget;
 mod lines;
+mod sizing;
 mod soup;
 mod terrain;
 
