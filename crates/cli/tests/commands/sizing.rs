@@ -27,6 +27,15 @@ fn the_largest_area_is_one_on_the_ground() {
 }
 
 #[test]
+fn a_budget_keeps_the_area_and_the_angle() {
+    let sandbox = Sandbox::new(HILLS);
+    let record = sandbox.mesh("--triangles 1500 --max-area 1000 --min-angle 25 --effort best");
+    assert!((1470..=1500).contains(&record["triangles"].as_u64().unwrap()), "{record}");
+    assert!(largest_written_area(&sandbox) <= 1000.0);
+    sandbox.run("verify dem.vtk --dem dem.tif --min-angle 25", 0);
+}
+
+#[test]
 fn an_angle_that_is_asked_for_binds_unless_the_cells_are_thinner() {
     let far_north = TestDem { first_node: [15.0, 65.0], ..IN_DEGREES };
     for (dem, made_with, exit_code) in [(HILLS, 30, 0), (HILLS, 10, 1), (far_north, 30, 0)] {

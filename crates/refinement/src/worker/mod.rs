@@ -1,6 +1,7 @@
 //! The work on one window of the mesh in one round.
 
 mod area;
+mod grading;
 mod insert;
 mod lines;
 mod quality;

@@ -16,6 +16,8 @@ const NARROWEST_START_CHANNEL: f64 = 0.25;
 const SHORTEST_PIECE: f64 = 1e-5;
 /// A node serves in place of a point if it is within this share of the room around that point.
 const NODE_PULL: f64 = 0.2;
+/// Up to this angle, the node nearest the centre of a circle serves well enough.
+const EASY_ANGLE_DEG: f64 = 20.0;
 
 impl Worker<'_> {
     pub(super) fn mend_shape(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
@@ -48,6 +50,12 @@ impl Worker<'_> {
         let shortest =
             triangle.side((1..3).fold(0, |best, side| if length(side) < length(best) { side } else { best }));
         let Some(target) = self.target_for(&corners, shortest, metric) else { return Ok(Outcome::Impossible) };
+        let is_graded =
+            self.goal.min_angle_deg > EASY_ANGLE_DEG && matches!(self.depth, Depth::Coarse(_) | Depth::Full);
+        let target = match is_graded && corners.iter().all(|corner| corner.is_node()) {
+            true => self.best_graded(shortest, target, metric),
+            false => target,
+        };
         let is_forced = self.has_lines && self.is_forced(shortest);
         let (in_the_way, point) = match self.locate(triangle, target) {
             Err(Foreign) => return Ok(Outcome::Deferred),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use rasputin_raster::Shape;
+use rasputin_raster::{Block, Heights, Shape};
 use rasputin_refinement::{AreaLimit, Goal, Ground, LocalTolerance, Near, RefineError, Ruler, refine};
 use rasputin_verify::{Affine, Claims, Fault, Placement, Report, Sizing, Sources, verify_with_sources};
 
@@ -147,6 +147,15 @@ fn the_verifier_sees_what_is_not_obeyed_and_far_ground_stays_coarse() {
     let [area, near] = [&area, &near].map(|sizing| measure(sizing, true));
     assert!(area.passed() && near.passed(), "{area}{near}");
     assert!(near.figures.max_error > 7.9 && area.figures.triangles < 3 * 300 * 600 / 20, "{area}{near}");
+}
+
+#[test]
+fn thirty_degrees_do_not_spread_the_finest_spacing() {
+    let spikes = (0..300 * 300).map(|node| if node % 2311 == 1000 { 9.0 } else { 0.0 }).collect();
+    let block = Block { shape: Shape { rows: 300, cols: 300 }, heights: Heights::Single(spikes) };
+    let goal = Goal { min_angle_deg: 30.0, ..Goal::within(1.0) };
+    let triangles = checked(&block, &flat(&SQUARE), &SQUARE, &goal).unwrap().0.tin.triangles.len();
+    assert!(triangles < 20_000, "{triangles}");
 }
 
 #[test]
