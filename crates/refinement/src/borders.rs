@@ -37,7 +37,7 @@ pub fn trace(mesh: &Mesh, layout: &Layout, mut borders: Vec<Border>) -> Vec<Line
 }
 
 /// The next fixed side of the same border.
-fn onward(mesh: &Mesh, side: Side) -> Option<Side> {
+pub fn onward(mesh: &Mesh, side: Side) -> Option<Side> {
     let mut next = side.next();
     if mesh.role(mesh.start_of(next)) == Role::Pinned {
         return None;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::{AreaLimit, LocalTolerance};
+use crate::{AreaLimit, Drainage, LocalTolerance};
 
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -21,6 +21,8 @@ pub struct Goal {
     pub effort: Effort,
     /// Whether voids that data encloses are spanned by triangles.
     pub bridge_voids: bool,
+    /// With it, the mesh has no pit.
+    pub drainage: Option<Drainage>,
     /// What memory can hold. A job that needs more fails; the limit never changes a mesh.
     pub max_triangles: usize,
     pub measure_errors: bool,
@@ -38,6 +40,7 @@ impl Goal {
             local_tolerance: None,
             effort: Effort::default(),
             bridge_voids: false,
+            drainage: None,
             max_triangles: usize::MAX,
             measure_errors: false,
             instructions: Instructions::default(),

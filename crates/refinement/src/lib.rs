@@ -23,7 +23,7 @@ mod worker;
 
 use std::time::{Duration, Instant};
 
-use rasputin_mesh::Tin;
+use rasputin_mesh::{Kind, Tin};
 use rasputin_noding::{NodingError, Role, Tally};
 use rasputin_raster::{HeightSource, ReadError, Shape};
 
@@ -33,6 +33,8 @@ pub use goal::{Effort, Goal, Instructions};
 pub use ground::Ground;
 pub use sizing::{AreaLimit, LocalTolerance, Near, Ruler};
 pub use terrain::bytes_for_heights;
+
+pub use worker::Drainage;
 
 use mesh::Arena;
 use terrain::Terrain;
@@ -82,6 +84,8 @@ pub enum RefineError {
     AreaWouldNotFit { estimate: usize, limit: usize },
     #[error("it has {rows} x {cols} nodes, and one run takes 100 billion, with 67 million to a side")]
     TooManyNodes { rows: usize, cols: usize },
+    #[error("water finds no way out of the mesh near column {col:.3}, row {row:.3}")]
+    Undrained { col: f64, row: f64 },
     #[error("cannot reserve memory for the mesh: {0}")]
     Memory(std::io::Error),
     #[error("lines lie too close to be meshed near column {col:.3}, row {row:.3}")]
@@ -111,7 +115,8 @@ pub fn refine(
     if rows.max(cols) > MAX_SIDE || rows * cols > MAX_NODES {
         return Err(RefineError::TooManyNodes { rows, cols });
     }
-    let terrain = Terrain::survey(source, goal.bridge_voids, &|share| progress(share * READING_SHARE))?;
+    let mut terrain = Terrain::survey(source, goal.bridge_voids, &|share| progress(share * READING_SHARE))?;
+    terrain.keeps_level = goal.drainage.is_some();
     finished("read");
 
     let mut outline = outline::trace(&terrain, ground.longest_outline_edge())?;
@@ -148,6 +153,14 @@ pub fn refine(
         None => schedule::meet(&job, &mut layout, progress).map(|()| goal.tolerance)?,
     };
     finished("refine");
+
+    if let Some(drainage) = &goal.drainage {
+        let borders = arrangement.iter().flat_map(|arrangement| &arrangement.borders);
+        let rivers: Vec<_> =
+            borders.filter(|border| border.mask & Kind::River.bit() != 0).map(|border| border.ends).collect();
+        worker::drain(&Job { goal: &Goal { tolerance, ..goal.clone() }, ..job }, drainage, &rivers, &mut layout)?;
+        finished("drain");
+    }
 
     let mut errors = None;
     if goal.measure_errors {

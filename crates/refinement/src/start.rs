@@ -99,11 +99,6 @@ fn flip_to_metric(job: &Job, triangles: &[Triangle]) {
     while let Some(ab) = suspects.pop()
         && flips_left > 0
     {
-        //     c               c
-        //   /   \           / | \
-        //  a --- b   ->    a  |  b
-        //   \   /           \ | /
-        //     d               d
         let Some(ba) = mesh.across(ab).open_side() else { continue };
         let [a, b, c, d] = [ab, ba, ab.previous(), ba.previous()].map(|side| mesh.corner(side));
         let mean = |of: fn(Point) -> f64| ((of(a.at) + of(b.at)) + (of(c.at) + of(d.at))) / 4.0;
@@ -114,15 +109,7 @@ fn flip_to_metric(job: &Job, triangles: &[Triangle]) {
         {
             continue;
         }
-        let [bc, ca, ad, db] = [ab.next(), ab.previous(), ba.next(), ba.previous()].map(|side| mesh.across(side));
-        let (left, right) = (ab.triangle(), ba.triangle());
-        mesh.set_corners(left, [c.vertex, a.vertex, d.vertex]);
-        mesh.set_corners(right, [d.vertex, b.vertex, c.vertex]);
-        mesh.join(left.side(2), right.side(2).link());
-        for (side, across) in [(left.side(0), ca), (left.side(1), ad), (right.side(0), db), (right.side(1), bc)] {
-            mesh.join(side, across);
-            suspects.push(side);
-        }
+        suspects.extend(mesh.flip(ab).into_iter().flat_map(|triangle| [triangle.side(0), triangle.side(1)]));
         flips_left -= 1;
     }
 }

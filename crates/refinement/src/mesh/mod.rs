@@ -5,6 +5,7 @@
 
 mod arena;
 mod snapshot;
+mod walks;
 
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -14,7 +15,7 @@ use crate::geometry::Point;
 pub use arena::{Arena, Chunk, Layout, Supply};
 pub use snapshot::Snapshot;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Vertex(pub u32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

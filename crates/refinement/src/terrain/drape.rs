@@ -122,7 +122,14 @@ impl Nearby<'_> {
 
     fn sample(&mut self, x: f64, y: f64) -> Point {
         let (col, row, corners) = self.cell(x, y, Self::height);
-        Point { x, y, z: blend(corners, x - col, y - row) }
+        let (height, [nw, ne, sw, se]) = (blend(corners, x - col, y - row), corners);
+        if !self.terrain.keeps_level || height.is_nan() {
+            return Point { x, y, z: height };
+        }
+        let between = |from: f64, to: f64, share: f64| {
+            if share == 1.0 { to } else { (from + share * (to - from)).clamp(from.min(to), from.max(to)) }
+        };
+        Point { x, y, z: between(between(nw, ne, x - col), between(sw, se, x - col), y - row) }
     }
 
     /// The first column and row of the cell at a position, and its corners row by row.

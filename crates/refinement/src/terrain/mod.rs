@@ -49,6 +49,8 @@ pub struct Terrain<'a> {
     failure: OnceLock<ReadError>,
     /// Whether voids that data encloses are spanned.
     pub bridges: bool,
+    /// Whether heights between equal nodes equal them to the last bit. The sampler's rounding would make pits.
+    pub keeps_level: bool,
 }
 
 impl<'a> Terrain<'a> {
@@ -77,6 +79,7 @@ impl<'a> Terrain<'a> {
             has_doubles: AtomicBool::new(false),
             failure: OnceLock::new(),
             bridges,
+            keeps_level: false,
         };
         let done = AtomicUsize::new(0);
         // South to north, so that the cache ends up holding what refinement wants first.

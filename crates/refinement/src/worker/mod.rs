@@ -1,6 +1,7 @@
 //! The work on one window of the mesh in one round.
 
 mod area;
+mod drain;
 mod grading;
 mod insert;
 mod lines;
@@ -11,12 +12,15 @@ mod remove;
 mod search;
 mod shape;
 
+use std::collections::HashSet;
+
 use crate::geometry::{Node, Point};
 use crate::goal::{Effort, Goal};
 use crate::mesh::{Corner, Layout, Link, Mesh, Supply, Triangle, Vertex};
 use crate::scan::{Batch, Scanner};
 use crate::terrain::Terrain;
 use crate::{Ground, RefineError};
+pub use drain::{Drainage, drain};
 pub use queue::Ticket;
 use shape::ShapeRule;
 
@@ -120,11 +124,42 @@ struct Worker<'a> {
     frontier: Vec<(Link, Corner)>,
     filling: remove::Filling,
     search: search::Search,
+    /// Vertices that drainage needs between the nodes. Mending their short edges would call for more such, for ever.
+    spared: HashSet<Vertex>,
     /// The same three for the far side, when the change is on a fixed edge.
     other_half: (Vec<Triangle>, Vec<RimEdge>, remove::Filling),
 }
 
-impl Worker<'_> {
+impl<'a> Worker<'a> {
+    fn new(job: &Job<'a>, region: Region, depth: Depth, left: Work) -> Self {
+        Self {
+            mesh: job.mesh,
+            ground: job.ground,
+            goal: job.goal,
+            has_lines: job.has_lines,
+            feet: job.feet,
+            region,
+            depth,
+            scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),
+            shape: ShapeRule::new(job),
+            supply: Supply::default(),
+            fresh: Vec::new(),
+            batch: Batch::new(),
+            left,
+            hole: Vec::new(),
+            rim: Vec::new(),
+            frontier: Vec::new(),
+            filling: remove::Filling::default(),
+            search: search::Search::default(),
+            spared: HashSet::new(),
+            other_half: Default::default(),
+        }
+    }
+
+    fn look_again(&mut self, triangle: Triangle) {
+        self.fresh.push(Ticket { triangle, stamp: self.mesh.stamp(triangle), node: Node::default() });
+    }
+
     fn swap_halves(&mut self) {
         let (hole, rim, filling) = &mut self.other_half;
         std::mem::swap(&mut self.hole, hole);
@@ -135,27 +170,7 @@ impl Worker<'_> {
 
 /// Does what can be done of `work` within `region`. Returns the rest, and the slots that it took.
 pub fn run(job: &Job, region: Region, depth: Depth, work: Work) -> Result<(Work, Layout), RefineError> {
-    let mut worker = Worker {
-        mesh: job.mesh,
-        ground: job.ground,
-        goal: job.goal,
-        has_lines: job.has_lines,
-        feet: job.feet,
-        region,
-        depth,
-        scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),
-        shape: ShapeRule::new(job),
-        supply: Supply::default(),
-        fresh: Vec::new(),
-        batch: Batch::new(),
-        left: Work { vertices: work.vertices, ..Work::default() },
-        hole: Vec::new(),
-        rim: Vec::new(),
-        frontier: Vec::new(),
-        filling: remove::Filling::default(),
-        search: search::Search::default(),
-        other_half: Default::default(),
-    };
+    let mut worker = Worker::new(job, region, depth, Work { vertices: work.vertices, ..Work::default() });
     if depth != Depth::Start && work.triangles.len() > BUSY && region.east - region.west <= WARM_WIDTH {
         let span = |from: f64, to: f64| from as usize..to as usize;
         worker.scanner.nearby.warm(span(region.west, region.east), span(region.north, region.south));

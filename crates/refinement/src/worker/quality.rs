@@ -126,7 +126,9 @@ impl Worker<'_> {
         let (is_fixed, [start, end]) = (|side| mesh.across(side).is_fixed(), mesh.ends(shortest));
         let narrowest = if self.depth == Depth::Start { NARROWEST_START_CHANNEL } else { NARROWEST_CHANNEL };
         let joins_lines = [shortest, shortest.next()].iter().all(|&side| mesh.role(mesh.start_of(side)) != Role::Free);
+        let is_spared = [shortest, shortest.next()].iter().any(|&side| self.spared.contains(&mesh.start_of(side)));
         (is_fixed(shortest.next()) && is_fixed(shortest.previous()))
+            || is_spared
             || (joins_lines && !is_fixed(shortest) && (end - start).length() < narrowest)
     }
 

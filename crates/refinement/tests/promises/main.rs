@@ -1,6 +1,7 @@
 //! The promises, on random grids, by the independent verifier.
 
 mod budget;
+mod drainage;
 mod lines;
 mod sizing;
 mod soup;

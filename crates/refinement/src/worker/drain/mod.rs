@@ -1,0 +1,110 @@
+//! Gives every vertex a way out along edges that never rise, on a DEM where every node has one.
+
+mod paths;
+mod rivers;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Depth, Job, Region, Work, Worker};
+use crate::RefineError;
+use crate::mesh::{Layout, Mesh, Role, Triangle, Vertex};
+
+/// Each round mends what the vertices of the last one broke, which is far less.
+const MOST_ROUNDS: usize = 300;
+
+/// How water runs on a conditioned DEM.
+#[derive(Clone, Debug)]
+pub struct Drainage {
+    /// Row by row, the neighbour that each node drains to, which is no higher: 0 to 7 are E, SE, S, SW, W, NW, N and
+    /// NE, and 8 is none. There is no cycle, diagonal steps do not cross each other, and none is near a line.
+    pub directions: Arc<[u8]>,
+    /// Water leaves at each vertex of the outline that is no higher than this.
+    pub exit_height: f64,
+}
+
+/// `rivers` are borders, by the numbers of their ends among the pinned vertices. Nothing is removed afterwards.
+pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut Layout) -> Result<(), RefineError> {
+    let mesh = job.mesh;
+    give_pinned_vertices_sides(&mesh, layout);
+    let first_slots: Vec<_> = layout.vertices.iter().flat_map(|chunk| chunk.slots()).map(Vertex).collect();
+    let rivers: Vec<_> = rivers.iter().map(|ends| ends.map(|end| first_slots[end as usize])).collect();
+    let everywhere = Region { west: f64::MIN, north: f64::MIN, east: f64::MAX, south: f64::MAX };
+    let mut worker = Worker::new(job, everywhere, Depth::Full, Work::default());
+    let mut vertices = first_slots;
+    vertices.retain(|&vertex| mesh.role(vertex) != Role::Vacant);
+    vertices.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));
+
+    let mut pits = Vec::new();
+    for _ in 0..MOST_ROUNDS {
+        worker.tend_rivers(&rivers)?;
+        let is_changed = !worker.fresh.is_empty();
+        worker.refine(Vec::new())?;
+        for (vertex, _) in worker.left.vertices.drain(..) {
+            mesh.set_side_from(vertex, mesh.side_from(vertex));
+            vertices.push(vertex);
+        }
+        pits = find_pits(&mesh, &vertices, drainage);
+        let mut stuck: HashSet<_> = pits.iter().flatten().copied().collect();
+        for pit in &pits {
+            for &vertex in pit {
+                if worker.lead_out(vertex, drainage, &mut stuck)? {
+                    break;
+                }
+            }
+        }
+        job.terrain.check()?;
+        if !is_changed && worker.fresh.is_empty() {
+            break;
+        }
+    }
+    layout.append(worker.supply.layout);
+    let unmended =
+        pits.first().map(|pit| pit[0]).or(worker.fresh.last().map(|ticket| mesh.start_of(ticket.triangle.side(0))));
+    unmended.map(|vertex| mesh.point(vertex)).map_or(Ok(()), |at| Err(RefineError::Undrained { col: at.x, row: at.y }))
+}
+
+/// Refinement needs none for them, and leaves some without.
+fn give_pinned_vertices_sides(mesh: &Mesh, layout: &Layout) {
+    for triangle in layout.triangles.iter().flat_map(|chunk| chunk.slots()).map(Triangle) {
+        if mesh.has_fixed_side(triangle) && !mesh.is_vacant(triangle) {
+            mesh.fixed_sides(triangle).for_each(|side| mesh.set_side_from(mesh.start_of(side), side));
+        }
+    }
+}
+
+fn neighbours(mesh: &Mesh, vertex: Vertex) -> impl Iterator<Item = Vertex> {
+    mesh.spokes(vertex).flat_map(|side| [side.next(), side.previous()].map(|side| mesh.start_of(side)))
+}
+
+/// Whether water leaves a vertex, downhill or out of the mesh.
+fn sheds(mesh: &Mesh, vertex: Vertex, drainage: &Drainage) -> bool {
+    let height = mesh.point(vertex).z;
+    neighbours(mesh, vertex).any(|other| mesh.point(other).z < height)
+        || (height <= drainage.exit_height && mesh.spokes(vertex).any(|side| mesh.across(side).side().is_none()))
+}
+
+/// The level groups of vertices that water cannot leave. One that sheds is not looked at again until it is disturbed.
+fn find_pits(mesh: &Mesh, vertices: &[Vertex], drainage: &Drainage) -> Vec<Vec<Vertex>> {
+    let is_flat = |&&vertex: &&Vertex| !mesh.is_undisturbed(vertex) && !sheds(mesh, vertex, drainage);
+    let flats: Vec<Vertex> = vertices.par_iter().filter(is_flat).copied().collect();
+    vertices.par_iter().for_each(|&vertex| mesh.set_first_side_from(vertex, mesh.side_from(vertex)));
+    flats.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));
+
+    let (mut seen, mut pits) = (HashSet::new(), Vec::new());
+    for &first in &flats {
+        let mut group = Vec::from_iter(seen.insert(first).then_some(first));
+        let (height, mut next, mut is_drained) = (mesh.point(first).z, 0, group.is_empty());
+        while let Some(&vertex) = group.get(next) {
+            for other in neighbours(mesh, vertex).filter(|&other| mesh.point(other).z == height) {
+                is_drained |= mesh.is_undisturbed(other);
+                group.extend((!mesh.is_undisturbed(other) && seen.insert(other)).then_some(other));
+            }
+            next += 1;
+        }
+        pits.extend((!is_drained).then_some(group));
+    }
+    pits
+}
