@@ -17,6 +17,9 @@ impl Nearby<'_> {
             let node = Node { col: col as u32, row: row as u32 };
             return node.at(self.height(node));
         }
+        // A hair beside a grid line, a point would stand a hair above a level valley floor, and dam it.
+        let onto = |at: f64, line: f64| if self.terrain.keeps_level && (at - line).abs() < INSET { line } else { at };
+        let (x, y) = (onto(x, col), onto(y, row));
         let either_side = if (x - col).abs() < INSET {
             Some([(col - INSET, y), (col + INSET, y)])
         } else {
