@@ -1,1 +1,3 @@
 //! Where water goes on a DEM: flow routing, catchments and streams.
+
+pub mod condition;

@@ -73,7 +73,7 @@ impl Heights {
         Self::Single(vec![f32::NAN; window.nodes()])
     }
 
-    pub(crate) fn set(&mut self, index: usize, height: f64) {
+    pub fn set(&mut self, index: usize, height: f64) {
         match self {
             Self::Single(values) => values[index] = height as f32,
             Self::Double(values) => values[index] = height,
