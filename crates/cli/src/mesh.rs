@@ -26,6 +26,7 @@ Examples:
   rasputin mesh --dem dem.tif --tolerance 1 --domain basin.shp --features river=streams.gpkg@reaches
   rasputin mesh --dem tiles/ --tolerance 2 --bbox 7.5 46.2 8.1 46.6 --bbox-crs EPSG:4326
   rasputin mesh --dem dem.tif --triangles 5000 --domain basin.shp --simplify 30
+  rasputin mesh --dem dem.tif --tolerance 1 --drain --save-dem conditioned.tif
   rasputin mesh --dem dem.tif --stride 10 --ascii";
 
 /// Make a triangle mesh from a DEM
@@ -81,6 +82,14 @@ pub struct Args {
     /// Drop vertices, moving no line by more than this many metres [default: 0]
     #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
     simplify: Option<Distance>,
+
+    /// Leave no pit: change the DEM as little as it takes, with level lakes and rivers that descend
+    #[arg(long, requires = "refined", conflicts_with = "stride", help_heading = "Water")]
+    drain: bool,
+    /// Write the conditioned DEM, which the tolerance then refers to
+    #[arg(long, value_name = "FILE.tif", value_parser = PathBufValueParser::new().try_map(geotiff_file))]
+    #[arg(requires = "drain", help_heading = "Water")]
+    save_dem: Option<PathBuf>,
 
     /// Where to write the mesh; may be repeated [default: the DEM's stem and .vtk, in this folder]
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
@@ -143,6 +152,12 @@ fn json_file(path: PathBuf) -> Result<PathBuf, &'static str> {
     is_json.then_some(path).ok_or("the name must end in .json")
 }
 
+fn geotiff_file(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_tiff =
+        path.extension().is_some_and(|suffix| ["tif", "tiff"].iter().any(|own| suffix.eq_ignore_ascii_case(own)));
+    is_tiff.then_some(path).ok_or("it is written as a GeoTIFF, so the name must end in .tif")
+}
+
 impl Args {
     fn settings(&self) -> Settings {
         Settings {
@@ -165,6 +180,7 @@ impl Args {
                 VoidsFlag::Bridge => Voids::Bridge,
             },
             vectors: self.vectors(),
+            drain: self.drain,
             out_crs: self.out_crs.clone(),
             measure_errors: self.stats || self.record.is_some(),
             instructions: self.instructions.unwrap_or_default(),
@@ -192,6 +208,7 @@ impl Args {
             },
             encoding: if self.ascii { Encoding::Ascii } else { Encoding::Binary },
             record: self.record.clone(),
+            conditioned_dem: self.save_dem.clone(),
             overwrite: self.overwrite,
         }
     }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use rasputin::{Catchments, Mended, Mesh, MosaicRecord, Record, SeamRecord, VectorRecord};
+use rasputin::{
+    Catchments, Change, Changed, DrainRecord, Mended, Mesh, MosaicRecord, Record, SeamRecord, VectorRecord,
+};
 
 /// One line on what was made, and on anything that the user might not expect. Vector inputs add lines of their own.
 pub fn summary(mesh: &Mesh) -> String {
@@ -11,9 +13,10 @@ pub fn summary(mesh: &Mesh) -> String {
     let crs = mesh.crs.as_ref().map_or("the DEM's own coordinates (it has no CRS)".into(), ToString::to_string);
     let removed = record.nodata_vertices_removed;
     let shift_stays = record.registration_shift.is_some() && record.registration_shift_arcseconds.is_none();
+    let dem = if record.drain.is_some() { "conditioned DEM" } else { "DEM" };
     let parts = [
         Some(format!("{} triangles, {} vertices in {crs}", count(record.triangles), count(record.vertices))),
-        record.tolerance_m.map(|tolerance| format!("within {tolerance} m of the DEM")),
+        record.tolerance_m.map(|tolerance| format!("within {tolerance} m of the {dem}")),
         record
             .arcseconds
             .as_ref()
@@ -30,7 +33,12 @@ pub fn summary(mesh: &Mesh) -> String {
         Some(seconds(mesh.phases.iter().map(|(_, time)| *time).sum())),
     ];
     let made = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    let made = [made].into_iter().chain(record.mosaic.as_ref().map(mosaic)).collect::<Vec<_>>().join("\n");
+    let made = [made]
+        .into_iter()
+        .chain(record.mosaic.as_ref().map(mosaic))
+        .chain(record.drain.as_ref().map(drain))
+        .collect::<Vec<_>>()
+        .join("\n");
     let unplaced = record.tolerance_near.iter().filter(|near| near.crs.is_none());
     let made =
         unplaced.fold(made, |made, near| format!("{made}\n{} was taken to be in the DEM's coordinates", near.source));
@@ -64,6 +72,18 @@ pub fn mosaic(MosaicRecord { tiles, resampled, disagreement }: &MosaicRecord) ->
         format!("overlaps disagree at {} nodes, by up to {largest_m:.3} m between {one} and {other}", count(*nodes))
     });
     [format!("{} tiles", count(*tiles))].into_iter().chain(resampled).chain(disagreement).collect::<Vec<_>>().join("; ")
+}
+
+fn drain(DrainRecord { to, lowered, raised, deepest_river_cut }: &DrainRecord) -> String {
+    let by = |Change { metres, x, y }| format!("{metres:.2} m at {}", place(x, y));
+    let changed = |verb: &str, &Changed { nodes, volume_m3, largest }| {
+        let (nodes, volume) = (list([(nodes, "node", "nodes")])?, count(volume_m3.round() as usize));
+        Some(format!("{verb} {nodes} ({volume} m³), by up to {}", by(largest?)))
+    };
+    let changes: Vec<_> = [changed("lowered", lowered), changed("raised", raised)].into_iter().flatten().collect();
+    let changes = if changes.is_empty() { "the DEM needed no change".into() } else { changes.join("; ") };
+    let cut = deepest_river_cut.map(|cut| format!("\nto descend, rivers cut into the DEM by up to {}", by(cut)));
+    format!("drains to the {to}: {changes}{}", cut.unwrap_or_default())
 }
 
 fn loss(vectors: &VectorRecord) -> Option<String> {
@@ -151,6 +171,7 @@ pub fn stats(mesh: &Mesh) -> String {
         ("rms error", metres(record.rms_error_m)),
         ("smallest angle", Some(format!("{:.2}°", record.min_angle_deg))),
         ("thin", thin_triangles(record)),
+        ("pits", record.pits.map(count)),
         ("NoData vertices", record.stride.map(|_| format!("{} removed", count(record.nodata_vertices_removed)))),
         ("constraint edges", vectors.map(|vectors| count(vectors.constraint_edges))),
         ("meshed area", vectors.map(|vectors| area(vectors.meshed_area_m2))),
@@ -174,9 +195,13 @@ pub fn table<'a>(rows: impl IntoIterator<Item = (&'a str, Option<String>)>) -> S
 
 fn thin_triangles(record: &Record) -> Option<String> {
     let worst = record.thinnest.first()?;
+    let at = place(worst.x, worst.y);
+    Some(format!("{} under {}°, the thinnest at {at}", count(record.thin_triangles), record.min_angle_asked_deg))
+}
+
+fn place(x: f64, y: f64) -> String {
     // Small numbers may be degrees, which need more decimals.
-    let [x, y] = [worst.x, worst.y].map(|value| format!("{value:.*}", if value.abs() < 1000.0 { 6 } else { 2 }));
-    Some(format!("{} under {}°, the thinnest at {x} {y}", count(record.thin_triangles), record.min_angle_asked_deg))
+    [x, y].map(|value| format!("{value:.*}", if value.abs() < 1000.0 { 6 } else { 2 })).join(" ")
 }
 
 fn count(number: usize) -> String {

@@ -67,7 +67,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let printed = write!(io::stdout(), "{report}");
     let mut broken: Vec<_> = report.broken.iter().map(|finding| finding.fault.promise()).collect();
     broken.dedup();
-    anyhow::ensure!(broken.is_empty(), "{} breaks these promises: {}", verification.mesh.display(), broken.join(", "));
+    let advice = if report.drains.is_some() && broken.iter().any(|promise| ["bound", "heights"].contains(promise)) {
+        "; it was made with --drain, so --dem must be the conditioned DEM, which `mesh --save-dem` writes"
+    } else {
+        ""
+    };
+    anyhow::ensure!(
+        broken.is_empty(),
+        "{} breaks these promises: {}{advice}",
+        verification.mesh.display(),
+        broken.join(", ")
+    );
     printed?;
     Ok(writeln!(io::stderr(), "{} keeps its promises", verification.mesh.display())?)
 }

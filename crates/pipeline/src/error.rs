@@ -91,6 +91,16 @@ pub enum Unmeshable {
     AreaOverBudget { needed: usize, budget: usize },
     #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds")]
     TooManyNodes(RefineError),
+    #[error("a mesh at a stride cannot be made to drain; use --tolerance or --triangles")]
+    DrainAtStride,
+    #[error(
+        "--drain holds all of its {:.1} million nodes in memory, which has room for {:.1} million; take a part with --bbox or --domain, or a coarser grid with --arcseconds",
+        *nodes as f64 / 1e6,
+        *limit as f64 / 1e6
+    )]
+    TooLargeToDrain { nodes: usize, limit: usize },
+    #[error("the mesh breaks the promise of {0}\nlook at the lines and voids there, or leave out --drain")]
+    Undrained(String),
     #[error(transparent)]
     Noding(#[from] NodingError),
     #[error(transparent)]

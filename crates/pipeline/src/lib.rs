@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod drain;
 mod error;
 mod map_crs;
 mod memory;
@@ -27,6 +28,7 @@ mod tolerance;
 mod vectors;
 mod verification;
 
+pub use drain::{Change, Changed, ConditionedDem, DrainRecord};
 pub use error::{Error, Unmeshable, Unusable};
 pub use meshing::{Mesh, Phases, mesh, run};
 pub use outputs::{Format, MeshFile, Outputs};

@@ -51,6 +51,18 @@ pub(crate) fn cells_on_ground(geometry: &Geometry, own: &Crs) -> Result<Vec<[f64
         .collect())
 }
 
+/// As [`cells_on_ground`], but just one size if the grid is in its own true lengths.
+pub(crate) fn cell_sizes(
+    geometry: &Geometry,
+    crs: Option<&Crs>,
+    is_reprojected: bool,
+) -> Result<Vec<[f64; 2]>, CrsError> {
+    match crs {
+        Some(own) if own.kind == CrsKind::Geographic || is_reprojected => cells_on_ground(geometry, own),
+        _ => Ok(vec![geometry.spacing.map(|spacing| spacing * crs.map_or(1.0, |crs| crs.unit))]),
+    }
+}
+
 /// Columns and rows as places on the ellipsoid, in metres from its centre.
 pub(crate) fn in_space(
     mut positions: Vec<[f64; 2]>,

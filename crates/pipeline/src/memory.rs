@@ -5,9 +5,13 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const BYTES_PER_TRIANGLE: u64 = 64;
 
-/// The least that free memory, the control group, the resource limits and 32-bit indices allow, once `other_bytes`
-/// are taken.
+/// What memory and 32-bit indices allow, once `other_bytes` are taken.
 pub(crate) fn max_triangles(other_bytes: usize) -> usize {
+    (free_bytes().saturating_sub(other_bytes as u64) / BYTES_PER_TRIANGLE).min(u32::MAX.into()) as usize
+}
+
+/// The least that free memory, the control group and the resource limits allow.
+pub(crate) fn free_bytes() -> u64 {
     let mut system = System::new();
     system.refresh_memory();
     let mapped = sysinfo::get_current_pid().ok().and_then(|pid| {
@@ -23,9 +27,5 @@ pub(crate) fn max_triangles(other_bytes: usize) -> usize {
         Resource::AS.get_soft().ok().map(|bytes| bytes.saturating_sub(mapped.unwrap_or(0))),
         Resource::DATA.get_soft().ok(),
     ];
-    limits
-        .into_iter()
-        .flatten()
-        .map(|bytes| bytes.saturating_sub(other_bytes as u64) / BYTES_PER_TRIANGLE)
-        .fold(u32::MAX.into(), u64::min) as usize
+    limits.into_iter().flatten().fold(u64::MAX, u64::min)
 }

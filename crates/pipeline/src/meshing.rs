@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use crate::sizing::Limits;
 use crate::vectors::{Outline, Sources, thinned};
 use crate::{
-    Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable, Voids, map_crs,
-    memory, meshable, poles, stride, tolerance,
+    ConditionedDem, Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable,
+    Voids, drain, map_crs, memory, meshable, poles, stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -26,6 +26,8 @@ pub struct Mesh {
     pub tin: Tin,
     pub crs: Option<Crs>,
     pub record: Record,
+    /// What the bound refers to, if the mesh was made to drain.
+    pub conditioned: Option<ConditionedDem>,
     pub phases: Phases,
 }
 
@@ -80,6 +82,9 @@ impl Opened {
             (Some(_), _, Voids::Bridge) => return Err(unmeshable(Unmeshable::AreaOverVoids)),
             _ => {}
         }
+        if settings.drain && matches!(settings.size, Size::Stride(_)) {
+            return Err(unmeshable(Unmeshable::DrainAtStride));
+        }
         // Whether a void is enclosed may be decided far from the domain.
         let may_narrow = !matches!(settings.voids, Voids::Bridge);
         let outline = if may_narrow { Outline::read(&settings.vectors, &whole)? } else { None };
@@ -128,6 +133,14 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     record.pole_rows_left_out = pole_rows;
     record.tolerance_near = limits.near.clone();
 
+    let condition = || drain::condition(&dem, &placement, constraints.as_ref(), None, &limits.near, settings);
+    let (mut meshed, mut conditioned, mut drainage) = (dem.clone(), None, None);
+    if settings.drain {
+        let (heights, directions, changes) = timed(&mut phases, "condition", condition).map_err(failure)?;
+        meshed.heights = heights.block.clone();
+        (conditioned, drainage, record.drain) = (Some(heights), Some(directions), Some(changes));
+    }
+
     let mut tin = match settings.size {
         Size::Stride(stride) => {
             let mesh = || stride::mesh(&*dem.heights, stride, memory::max_triangles(0), progress);
@@ -137,8 +150,8 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
             strided.tin
         }
         Size::Tolerance(_) | Size::Triangles(_) | Size::Capped(..) => {
-            let mut refined =
-                tolerance::mesh(&dem, &placement, constraints, limits, settings, progress).map_err(failure)?;
+            let mut refined = tolerance::mesh(&meshed, &placement, constraints, limits, drainage, settings, progress)
+                .map_err(failure)?;
             phases.extend(refined.phases);
             record.vectors = sources.as_ref().zip(refined.tally).map(|(sources, tally)| {
                 timed(&mut phases, "areas", || {
@@ -164,6 +177,12 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     if angles.turned_over > 0 {
         return Err(failure(Unmeshable::TurnedOver(angles.turned_over)));
     }
+    record.pits = match &record.drain {
+        Some(changes) => {
+            timed(&mut phases, "pits", || drain::check(&tin, changes)).map(|()| Some(0)).map_err(failure)?
+        }
+        None => settings.measure_errors.then(|| timed(&mut phases, "pits", || rasputin_verify::count_pits(&tin))),
+    };
     let located = |Sliver { triangle, angle_deg, centroid: [x, y] }| ThinTriangle { triangle, angle_deg, x, y };
     let record = Record {
         mosaic: dem.tiling.as_ref().map(MosaicRecord::of),
@@ -174,7 +193,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         thinnest: angles.thinnest.into_iter().map(located).collect(),
         ..record
     };
-    Ok(Mesh { tin, crs, record, phases })
+    Ok(Mesh { tin, crs, record, conditioned, phases })
 }
 
 /// The part of the record that is known before there is a mesh.

@@ -62,6 +62,8 @@ pub struct Outputs {
     pub meshes: Vec<MeshFile>,
     pub encoding: Encoding,
     pub record: Option<PathBuf>,
+    /// A GeoTIFF of the conditioned DEM, if the mesh is made to drain.
+    pub conditioned_dem: Option<PathBuf>,
     /// Lets an implied name replace a file that another program wrote.
     pub overwrite: bool,
 }
@@ -70,14 +72,18 @@ impl Outputs {
     /// Fails if any file could not be written, or would take the place of something that must stay.
     pub(crate) fn check(&self, inputs: &[PathBuf]) -> Result<(), Error> {
         let mut destinations = HashSet::new();
-        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(self.record.clone()) {
+        let others = self.record.iter().chain(&self.conditioned_dem).cloned();
+        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(others) {
             if inputs.iter().any(|input| same_file::is_same_file(input, &path).unwrap_or(false)) {
-                return Err(refusal(&path, "it is one of the input files; choose another name with --out or --record"));
+                return Err(refusal(
+                    &path,
+                    "it is one of the input files; choose another name with --out, --record or --save-dem",
+                ));
             }
             // Dropped at once, so that an interrupted run leaves nothing behind.
             let trial = Staged::create(&path, false).map_err(failure(&path))?;
             if !destinations.insert(trial.destination().to_owned()) {
-                return Err(refusal(&path, "it is named twice among --out and --record"));
+                return Err(refusal(&path, "it is named twice among --out, --record and --save-dem"));
             }
         }
         let is_foreign = |path: &Path| path.exists() && !File::open(path).is_ok_and(vtk::is_ours);
@@ -104,6 +110,9 @@ impl Outputs {
                 None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
             }
         }
+        if let Some((path, dem)) = self.conditioned_dem.as_ref().zip(mesh.conditioned.as_ref()) {
+            staged.push(stage(path.clone(), &|out| dem.write_geotiff(out))?);
+        }
         if let Some(path) = &self.record {
             let digests = staged.iter().filter_map(|(path, file)| {
                 Some(WrittenFile { file: path.file_name()?.to_string_lossy().into(), sha256: file.sha256()? })
@@ -129,6 +138,7 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
         ("tolerance_m", record.tolerance_m.map(short)),
         ("max_area_m2", record.max_area_m2.map(short)),
         ("voids", record.voids.filter(|&voids| voids == "bridge").map(String::from)),
+        ("drain", record.drain.as_ref().map(|drain| drain.to.into())),
         ("bbox", record.bbox.map(|sides| sides.map(short).join(","))),
         ("stride", record.stride.map(|stride| stride.to_string())),
         ("arcseconds", record.arcseconds.clone()),

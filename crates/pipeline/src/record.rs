@@ -56,6 +56,10 @@ pub struct Record {
     pub mosaic: Option<MosaicRecord>,
     /// Present with a domain or features.
     pub vectors: Option<VectorRecord>,
+    /// Level groups of inner vertices with no lower neighbour. Counted on request, as the errors are.
+    pub pits: Option<usize>,
+    /// Present if the DEM was conditioned.
+    pub drain: Option<crate::DrainRecord>,
     pub outputs: Vec<WrittenFile>,
 }
 

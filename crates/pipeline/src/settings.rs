@@ -32,9 +32,11 @@ pub struct Settings {
     pub min_angle: MinAngle,
     pub sizing: Sizing,
     pub vectors: Vectors,
+    /// Conditions the DEM, and makes a mesh with no pit. Not at a stride.
+    pub drain: bool,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
     pub out_crs: Option<Crs>,
-    /// Fills in the record's errors, at the cost of one more pass over the nodes.
+    /// Fills in the record's errors and pits, at the cost of one more pass over the nodes and the mesh.
     pub measure_errors: bool,
     pub instructions: Instructions,
 }
@@ -50,6 +52,7 @@ impl Settings {
             min_angle: MinAngle::default(),
             sizing: Sizing::default(),
             vectors: Vectors::default(),
+            drain: false,
             out_crs: None,
             measure_errors: false,
             instructions: Instructions::default(),

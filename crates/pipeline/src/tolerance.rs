@@ -2,7 +2,7 @@
 
 use rasputin_pog::Dem;
 use rasputin_raster::Placement;
-use rasputin_refinement::{Constraints, Goal, Ground, RefineError, Refined, bytes_for_heights, refine};
+use rasputin_refinement::{Constraints, Drainage, Goal, Ground, RefineError, Refined, bytes_for_heights, refine};
 
 use crate::sizing::Limits;
 use crate::{Settings, Size, Unmeshable, Voids, memory};
@@ -12,6 +12,7 @@ pub(crate) fn mesh(
     placement: &Placement,
     constraints: Option<Constraints>,
     limits: Limits,
+    drainage: Option<Drainage>,
     settings: &Settings,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Refined, Unmeshable> {

@@ -46,7 +46,8 @@ impl Verification {
         };
         let titled_rung =
             titled("arcseconds").map(|text| text.parse().map_err(|_| format!("its title has arcseconds={text}")));
-        let arcseconds = self.dem.arcseconds.or(titled_rung.transpose()?);
+        // A conditioned DEM is saved at its rung.
+        let arcseconds = self.dem.arcseconds.or(titled_rung.filter(|_| titled("drain").is_none()).transpose()?);
         let titled_registration = (titled("registration") == Some("cell")).then_some(Registration::Cell);
         let registration = self.dem.registration.or(titled_registration);
         let bbox = self.dem.bbox.clone().map(Ok).or(titled("bbox").map(titled_box)).transpose()?;
@@ -68,6 +69,7 @@ impl Verification {
         let placement = MapPlacement::new(&dem, crs);
         let mut sources = expected(&self.vectors, &dem, crs.filter(|_| placement.placement.reprojects()), &placement)?;
         sources.angle_is_known = self.min_angle.is_some();
+        sources.drains = titled("drain").map(crate::drain::drains);
         let titled_area = titled("max_area_m2").map(|text| {
             text.parse().ok().and_then(|area| Area::new(area).ok()).ok_or(format!("its title has max_area_m2={text}"))
         });

@@ -66,6 +66,11 @@ pub(crate) fn real_type(band: &RasterBand) -> Option<GdalDataType> {
     (!is_complex).then(|| code.try_into().unwrap_or(GdalDataType::Float64))
 }
 
+pub(crate) fn set_unit_to_metres(band: &mut RasterBand) {
+    // SAFETY: the handle is valid while `band` lives, and GDAL copies the string.
+    unsafe { gdal_sys::GDALSetRasterUnitType(band.c_rasterband(), c"metre".as_ptr()) };
+}
+
 /// The bytes of a file by any name that GDAL takes, such as one inside a zip.
 pub(crate) struct VirtualFile(NonNull<gdal_sys::VSILFILE>);
 

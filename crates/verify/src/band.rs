@@ -106,11 +106,18 @@ impl<'a> Band<'a> {
         match self.height_off_dem([col, row], play, height) {
             None if self.subject.claims.bridged && self.subject.is_on_line[vertex as usize] => {}
             None => self.findings.note(Fault::VertexWithoutHeight, self.subject.written(vertex)),
-            Some(off) if off > rounding => {
+            Some(off) if off > rounding && !self.is_lowered_river(vertex, off) => {
                 self.findings.note_amount(Fault::WrongHeight, self.subject.written(vertex), off)
             }
             Some(_) => {}
         }
+    }
+
+    fn is_lowered_river(&self, vertex: u32, off: f64) -> bool {
+        let (at, height) = (self.subject.on_lattice(vertex), self.subject.tin.points[vertex as usize][2]);
+        self.subject.may_lie_low.get(vertex as usize) == Some(&true)
+            && self.height_off_dem(at, self.subject.play, height + off).is_some_and(|left| left <= OFF_NODE_ROUNDING)
+            && (off <= LEAST_TOLERANCE_ALONG_LINES || !self.tolerances.are_exceeded(at, off))
     }
 
     pub fn add_station(&mut self, Station { on_lattice, written: [x, y, height] }: Station) {

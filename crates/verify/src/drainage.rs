@@ -16,7 +16,11 @@ pub enum Drains {
 
 /// Counts the level groups of vertices that have no lower neighbour and none on the boundary.
 pub fn count_pits(tin: &Tin) -> usize {
-    sinks(tin, &Edges::of(tin)).iter().filter(|sink| !sink.is_on_boundary).count()
+    pits(tin, &Edges::of(tin))
+}
+
+pub(crate) fn pits(tin: &Tin, edges: &Edges) -> usize {
+    sinks(tin, edges).iter().filter(|sink| !sink.is_on_boundary).count()
 }
 
 /// The faults of drainage alone, which need no DEM.
@@ -38,7 +42,8 @@ pub(crate) fn check(tin: &Tin, edges: &Edges, drains: Drains, findings: &mut Fin
     }
     dips(tin).into_iter().for_each(|dip| findings.note(Fault::RiverDip, at(dip)));
     let is_on_river = on_rivers(tin);
-    for triangle in tin.triangles.iter().filter(|triangle| triangle.iter().all(|&corner| is_on_river[corner as usize])) {
+    for triangle in tin.triangles.iter().filter(|triangle| triangle.iter().all(|&corner| is_on_river[corner as usize]))
+    {
         findings.note(Fault::TriangleInRiver, at(triangle[0]));
     }
 }

@@ -3,6 +3,7 @@
 mod angles;
 mod band;
 mod domain;
+mod drainage;
 mod edges;
 mod facet;
 mod fault;
@@ -22,6 +23,7 @@ mod voids;
 use rasputin_mesh::Tin;
 use rasputin_raster::{HeightSource, ReadError};
 
+pub use drainage::{Drains, count_pits, drainage_faults};
 pub use fault::{Fault, Finding, Place};
 pub use placement::{Affine, Placement, PlacementError};
 pub use report::{Figures, Report};
@@ -84,7 +86,8 @@ pub fn verify_with_sources(
     claims: Claims,
     sources: &Sources,
 ) -> Result<Report, Error> {
-    let subject = Subject::new(tin, dem.shape(), placement, claims)?;
+    let mut subject = Subject::new(tin, dem.shape(), placement, claims)?;
+    subject.may_lie_low = sources.drains.map(|_| drainage::on_rivers(tin)).unwrap_or_default();
     let (triangles, vertices, lines) = (tin.triangles.len(), tin.points.len(), tin.lines.len());
     let mut figures = Figures { triangles, vertices, lines, ..Figures::default() };
     let mut findings = Findings::default();
@@ -96,6 +99,8 @@ pub fn verify_with_sources(
     angles::check_delaunay(&subject, &edges, &lines, &mut figures, &mut findings);
     let mut outline = edges.check(&subject, &mut figures, &mut findings)?;
     lines.check(&subject, &edges, &outline, &mut findings);
+    sources.drains.into_iter().for_each(|drains| drainage::check(tin, &edges, drains, &mut findings));
+    figures.pits = drainage::pits(tin, &edges);
     drop(edges);
     if claims.bridged {
         voids::check(&subject, &outline, &lines, &mut findings);
@@ -113,5 +118,5 @@ pub fn verify_with_sources(
     surface::check(&subject, dem, &tolerances, &outline, domain.as_ref(), &mut figures, &mut findings)?;
 
     let angle_binds = sources.angle_is_known && !angles::may_be_forced(&subject)?;
-    Ok(Report::new(claims, figures, findings, angle_binds))
+    Ok(Report { drains: sources.drains, ..Report::new(claims, figures, findings, angle_binds) })
 }

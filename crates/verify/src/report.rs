@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::Claims;
 use crate::fault::{Fault, Finding, Findings};
+use crate::{Claims, Drains};
 
 /// Lengths are in metres and angles in degrees.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +12,8 @@ pub struct Figures {
     pub vertices: usize,
     pub lines: usize,
     pub outline_edges: usize,
+    /// Level groups of inner vertices with no lower neighbour.
+    pub pits: usize,
     /// Valid nodes under the mesh: those that the errors are taken over.
     pub nodes_measured: usize,
     pub max_error: f64,
@@ -36,6 +38,7 @@ pub struct Figures {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub claims: Claims,
+    pub drains: Option<Drains>,
     pub figures: Figures,
     /// Empty if the mesh keeps every promise that it makes.
     pub broken: Vec<Finding>,
@@ -47,7 +50,7 @@ impl Report {
         let (mut thin, mut broken): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|finding| finding.fault == Fault::ThinTriangle && !angle_binds);
         broken.retain(|finding| claims.tolerance.is_some() || finding.fault.binds_every_mesh());
-        Self { claims, figures, broken, thin_triangles: thin.pop() }
+        Self { claims, drains: None, figures, broken, thin_triangles: thin.pop() }
     }
 
     pub fn passed(&self) -> bool {
@@ -75,6 +78,7 @@ impl fmt::Display for Report {
             ("triangles", figures.triangles.to_string()),
             ("vertices", figures.vertices.to_string()),
             ("outline edges", figures.outline_edges.to_string()),
+            ("pits", figures.pits.to_string()),
             ("nodes measured", figures.nodes_measured.to_string()),
             ("tolerance", tolerance),
             ("max error", format!("{:.6} m", figures.max_error)),

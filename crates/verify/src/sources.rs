@@ -3,11 +3,11 @@
 use rasputin_mesh::Kind;
 use rayon::prelude::*;
 
-use crate::Sizing;
 use crate::fault::{Fault, Findings};
 use crate::footprint::extent;
 use crate::segments::{Segment, Segments, remainder};
 use crate::subject::{Point, Subject, between, distance};
+use crate::{Drains, Sizing};
 
 /// The paths of a line, or the closed rings of a polygon, which holds what an odd number of them go round.
 pub type Paths = Vec<Vec<Point>>;
@@ -32,6 +32,8 @@ pub struct Sources {
     pub sizing: Option<Sizing>,
     /// Whether the mesh is known to be made with the claimed angle, so that a thin triangle needs an excuse.
     pub angle_is_known: bool,
+    /// Present if the mesh was made to drain, in which case the DEM is the conditioned one.
+    pub drains: Option<Drains>,
 }
 
 pub fn segments_of(paths: &Paths) -> impl Iterator<Item = Segment> {

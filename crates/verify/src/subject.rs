@@ -24,6 +24,8 @@ pub struct Subject<'a> {
     /// `[col, row]` of each vertex; whole numbers for a node.
     pub lattice: Vec<Point>,
     pub is_on_line: Vec<bool>,
+    /// The vertices that may be below the DEM, within the bound; empty if none may.
+    pub may_lie_low: Vec<bool>,
     /// The sign of `turn` on the lattice for a triangle that is counter-clockwise as written.
     pub handedness: f64,
     /// The written length of a cell's longer side.
@@ -68,8 +70,18 @@ impl<'a> Subject<'a> {
         let handedness = turn(probe).signum();
         let mut is_on_line = vec![false; tin.points.len()];
         tin.lines.iter().flat_map(|line| line.ends).for_each(|end| is_on_line[end as usize] = true);
-        let mut subject =
-            Self { tin, shape, placement, claims, lattice: Vec::new(), is_on_line, handedness, cell, play };
+        let mut subject = Self {
+            tin,
+            shape,
+            placement,
+            claims,
+            lattice: Vec::new(),
+            is_on_line,
+            may_lie_low: Vec::new(),
+            handedness,
+            cell,
+            play,
+        };
 
         let mut lattice: Vec<_> = tin.points.iter().map(|&[x, y, _]| [x, y]).collect();
         lattice.par_chunks_mut(RUN).try_for_each(|points| subject.locate(points))?;

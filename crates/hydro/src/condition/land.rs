@@ -38,7 +38,8 @@ impl Land {
         lines::nodes_within(outline(), shape).for_each(|node| land.flags[node] |= INSIDE);
         outline().for_each(|segment| land.mark_outline(segment));
         for cell in lines.iter().flat_map(|line| lines::cells_along(line.ends, shape)) {
-            let around = |at: usize, count| at.saturating_sub(NO_DIAGONAL_WITHIN)..(at + NO_DIAGONAL_WITHIN + 1).min(count);
+            let around =
+                |at: usize, count| at.saturating_sub(NO_DIAGONAL_WITHIN)..(at + NO_DIAGONAL_WITHIN + 1).min(count);
             for row in around(cell / shape.cols, shape.rows) {
                 around(cell % shape.cols, shape.cols).for_each(|col| land.flags[row * shape.cols + col] |= NEAR_LINE);
             }

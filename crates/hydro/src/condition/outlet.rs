@@ -16,7 +16,8 @@ impl Exit {
     /// Takes the way out that is nearest to `outlet`, and makes the cells beside it level.
     pub fn open(land: &mut Land, outlet: Position) -> Option<Self> {
         let way_out = |node: usize| {
-            let leaving = STRAIGHT.into_iter().filter(|&way| land.runs_along(node, way, MESHED) && land.leaves(node, way));
+            let leaving =
+                STRAIGHT.into_iter().filter(|&way| land.runs_along(node, way, MESHED) && land.leaves(node, way));
             leaving.min_by(|&a, &b| land.height(land.step(node, a)).total_cmp(&land.height(land.step(node, b))))
         };
         let distance = |exit: &Self| {

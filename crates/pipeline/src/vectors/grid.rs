@@ -3,7 +3,7 @@
 use rasputin_mesh::Tin;
 use rasputin_noding::Pixel;
 use rasputin_pog::Dem;
-use rasputin_raster::{Crs, CrsError, CrsKind, Geometry, reproject_where_possible, turned_towards};
+use rasputin_raster::{Crs, CrsError, Geometry, reproject_where_possible, turned_towards};
 use rasputin_refinement::Constraints;
 use rasputin_vector::{Extent, Point};
 use rayon::prelude::*;
@@ -30,10 +30,7 @@ pub(super) struct Grid {
 impl Grid {
     pub fn new(dem: &Dem, map: Option<&Crs>, snap_spacing_m: f64) -> Result<Self, CrsError> {
         let (geometry, crs) = (dem.geometry, dem.crs().cloned());
-        let cells = match &crs {
-            Some(own) if own.kind == CrsKind::Geographic || map.is_some() => map_crs::cells_on_ground(&geometry, own)?,
-            _ => vec![geometry.spacing.map(|spacing| spacing * crs.as_ref().map_or(1.0, |crs| crs.unit))],
-        };
+        let cells = map_crs::cell_sizes(&geometry, crs.as_ref(), map.is_some())?;
         let (cell, most) = (cells[cells.len() / 2], f64::from(Constraints::MAX_PIXELS_PER_CELL));
         let pixel = snap_spacing_m.max(cell[0].max(cell[1]) / most);
         let pixels_per_cell = cell.map(|side| (side / pixel).round().clamp(1.0, most) as u32);

@@ -101,8 +101,10 @@ impl Rivers {
     }
 
     pub fn deepest_cut(&self, source: &Block, conditioned: &Block) -> Option<Departure> {
-        let cuts = (self.stations.iter())
-            .map(|&Station { spot, .. }| Departure { metres: spot.height(source) - spot.height(conditioned), at: spot.at });
+        let cuts = (self.stations.iter()).map(|&Station { spot, .. }| Departure {
+            metres: spot.height(source) - spot.height(conditioned),
+            at: spot.at,
+        });
         cuts.filter(|cut| cut.metres > 0.0).max_by(|a, b| a.metres.total_cmp(&b.metres))
     }
 }

@@ -20,7 +20,8 @@ impl Rivers {
             let (other, _) = links[point][0];
             links[other].iter().find(|link| link.0 == point).expect("links go both ways").1
         };
-        let is_at_outlet = |[col, row]: Position| setting.outlet.is_some_and(|[x, y]| (col - x).hypot(row - y) < AT_OUTLET);
+        let is_at_outlet =
+            |[col, row]: Position| setting.outlet.is_some_and(|[x, y]| (col - x).hypot(row - y) < AT_OUTLET);
         // The first of a network in this order is its mouth: its lowest end, or its lowest point if it is a ring.
         let mut mouths: Vec<_> = (0..links.len())
             .filter(|&point| !links[point].is_empty())
