@@ -34,7 +34,7 @@ pub(crate) fn mesh(
         max_area: limits.max_area,
         local_tolerance: limits.local_tolerance,
         effort: settings.effort,
-        drainage: None,
+        drainage,
         bridge_voids: settings.voids == Voids::Bridge,
         max_triangles: memory::max_triangles(bytes_for_heights(dem.geometry.shape)),
         measure_errors: settings.measure_errors,
