@@ -23,5 +23,5 @@ pub use error::NodingError;
 pub use exact::MAX_COORDINATE;
 pub use feature::{Feature, Pixel, Role};
 pub use graph::{Edge, Graph, Pass};
-pub use simplify::simplify;
+pub use simplify::{simplify, smooth};
 pub use snap::node;

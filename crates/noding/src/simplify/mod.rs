@@ -32,6 +32,15 @@ const MERGING_ATTEMPTS: usize = 5;
 /// Features and their paths keep their order and direction, but a ring may start elsewhere. The outline of the data
 /// stays as it is, and so does everything if the distance is only a few pixels.
 pub fn simplify(features: &[Feature], distance: f64) -> Result<Vec<Feature>, NodingError> {
+    reduced(features, distance, 0)
+}
+
+/// As [`simplify`], for a drawing that is clean already: nothing is merged or joined.
+pub fn smooth(features: &[Feature], distance: f64) -> Result<Vec<Feature>, NodingError> {
+    reduced(features, distance, MERGING_ATTEMPTS + 1)
+}
+
+fn reduced(features: &[Feature], distance: f64, mut attempt: usize) -> Result<Vec<Feature>, NodingError> {
     if distance.is_nan() || distance <= 6.0 * ROUNDING {
         return Ok(features.to_vec());
     }
@@ -39,7 +48,6 @@ pub fn simplify(features: &[Feature], distance: f64) -> Result<Vec<Feature>, Nod
     let input = Drawing::new(features).noded()?;
     let mut staying = vec![false; features.len()];
     let mut input_areas = None;
-    let mut attempt = 0;
     let network = loop {
         let merged = if attempt <= MERGING_ATTEMPTS { merged(&input, &staying, reach)? } else { None };
         let mut network = Network::new(merged.as_ref().unwrap_or(&input));
