@@ -1,5 +1,6 @@
 //! The `rasputin` binary: picks the command, and turns its outcome into an exit code.
 
+mod catchment;
 mod dem_flags;
 mod info;
 mod mesh;
@@ -31,6 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Mesh(Box<mesh::Args>),
+    Catchment(Box<catchment::Args>),
     Info(Box<info::Args>),
     Verify(Box<verify::Args>),
     Pog(Box<pog::Args>),
@@ -40,6 +42,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     signals::clean_up_when_stopped()?;
     match command {
         Command::Mesh(args) => mesh::run(*args),
+        Command::Catchment(args) => catchment::run(*args),
         Command::Info(args) => info::run(*args),
         Command::Verify(args) => verify::run(*args),
         Command::Pog(args) => pog::run(*args),

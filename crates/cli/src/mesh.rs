@@ -12,6 +12,7 @@ use rasputin::{
     Size, Tolerance, Vectors, Voids,
 };
 
+use crate::catchment::RoutingFlags;
 use crate::dem_flags::DemFlags;
 use crate::report;
 use crate::sizing_flags::SizingFlags;
@@ -27,6 +28,7 @@ Examples:
   rasputin mesh --dem tiles/ --tolerance 2 --bbox 7.5 46.2 8.1 46.6 --bbox-crs EPSG:4326
   rasputin mesh --dem dem.tif --triangles 5000 --domain basin.shp --simplify 30
   rasputin mesh --dem dem.tif --tolerance 1 --drain --save-dem conditioned.tif
+  rasputin mesh --dem tiles/ --tolerance 5 --outlet 10.4 61.1 --outlet-crs EPSG:4326 --streams 2
   rasputin mesh --dem dem.tif --stride 10 --ascii";
 
 /// Make a triangle mesh from a DEM
@@ -44,8 +46,10 @@ pub struct Args {
     voids: VoidsFlag,
 
     /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
-    #[arg(long, value_name = "SOURCE", group = "vectors", help_heading = "Extent")]
+    #[arg(long, value_name = "SOURCE", group = "vectors", conflicts_with = "outlet", help_heading = "Extent")]
     domain: Option<DomainSource>,
+    #[command(flatten)]
+    routing: RoutingFlags,
 
     /// The largest vertical error at any node, in metres
     #[arg(long, value_name = "T", value_parser = tolerance, group = "refined", help_heading = "Size")]
@@ -181,6 +185,7 @@ impl Args {
             },
             vectors: self.vectors(),
             drain: self.drain,
+            routing: self.routing.routing(),
             out_crs: self.out_crs.clone(),
             measure_errors: self.stats || self.record.is_some(),
             instructions: self.instructions.unwrap_or_default(),

@@ -48,6 +48,7 @@ pub fn summary(mesh: &Mesh) -> String {
         None => format!("{} was taken to be in the DEM's coordinates", layer.source),
     });
     let notes = [
+        record.routing.as_ref().map(crate::catchment::summary),
         vectors.catchments.as_ref().map(catchments),
         mended(&vectors.mended).map(|list| format!("mended: {list}")),
         left_out(&vectors.mended).map(|list| format!("left out: {list}")),
@@ -144,7 +145,7 @@ fn list<const N: usize>(counts: [(usize, &str, &str); N]) -> Option<String> {
     (!items.is_empty()).then(|| items.join(", "))
 }
 
-fn area(square_metres: f64) -> String {
+pub fn area(square_metres: f64) -> String {
     match square_metres {
         ..0.01 => "under 0.01 m²".into(),
         ..100.0 => format!("{square_metres:.2} m²"),
@@ -199,12 +200,12 @@ fn thin_triangles(record: &Record) -> Option<String> {
     Some(format!("{} under {}°, the thinnest at {at}", count(record.thin_triangles), record.min_angle_asked_deg))
 }
 
-fn place(x: f64, y: f64) -> String {
+pub fn place(x: f64, y: f64) -> String {
     // Small numbers may be degrees, which need more decimals.
     [x, y].map(|value| format!("{value:.*}", if value.abs() < 1000.0 { 6 } else { 2 })).join(" ")
 }
 
-fn count(number: usize) -> String {
+pub fn count(number: usize) -> String {
     HumanCount(number as u64).to_string()
 }
 

@@ -1,7 +1,7 @@
 //! Where water goes on a DEM: flow routing, catchments and streams.
 
-pub mod condition;
 mod basin;
+pub mod condition;
 mod flow;
 
 pub use basin::{BasinError, Catchment, Cut, Land, Polygon, Position, Reach};

@@ -11,6 +11,8 @@ pub struct Tin {
     pub lines: Vec<Line>,
     /// One for each triangle, or none at all.
     pub catchment_ids: Vec<i64>,
+    /// One for each line, or none at all; -1 off the derived streams.
+    pub reach_ids: Vec<i64>,
 }
 
 /// An edge that the mesh was made to have.

@@ -9,8 +9,8 @@ use crate::{Line, Tin};
 const SIGNATURE: &str = "# vtk DataFile Version 4.2\nrasputin mesh";
 pub(crate) const TRIANGLE_CELL: u32 = 5;
 pub(crate) const LINE_CELL: u32 = 3;
-/// What `catchment_id` holds for a line cell.
-const NO_CATCHMENT: i64 = -1;
+/// What `catchment_id` holds for a line cell, and `reach_id` for a triangle.
+const NO_ID: i64 = -1;
 /// A double holds every whole number up to this one.
 const LARGEST_EXACT_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 
@@ -46,13 +46,25 @@ pub fn write(out: &mut (impl Write + Send), tin: &Tin, facts: &[(&str, String)],
         let heading = "SCALARS feature_mask unsigned_int 1\nLOOKUP_TABLE default".into();
         file.cells(heading, &tin.triangles, |_| [0], |line| [line.mask])?;
     }
+    // In a `FIELD` block, since VTK loads only the first `SCALARS` by default.
+    let arrays = [&tin.catchment_ids, &tin.reach_ids].iter().filter(|ids| !ids.is_empty()).count();
+    if arrays > 0 {
+        file.line(format!("FIELD FieldData {arrays}"))?;
+    }
     // VTK misreads a binary `long`, and meshio knows no other 64-bit integer, so a double serves while it is exact.
     match tin.catchment_ids.iter().map(|id| id.unsigned_abs()).max() {
         None => Ok(()),
         Some(largest) if largest <= i32::MAX as u64 => file.catchment_ids("int", |id| id as i32),
         Some(..=LARGEST_EXACT_DOUBLE) => file.catchment_ids("double", |id| id as f64),
         Some(_) => file.catchment_ids("vtktypeint64", |id| id),
+    }?;
+    if !tin.reach_ids.is_empty() {
+        file.line(format!("reach_id 1 {cells} int"))?;
+        file.array(&tin.triangles, |_| [NO_ID as i32])?;
+        file.array(&tin.reach_ids, |&id| [id as i32])?;
+        file.line(String::new())?;
     }
+    Ok(())
 }
 
 /// Whether a file starts as those of [`write`] do.
@@ -95,11 +107,10 @@ impl<W: Write + Send> Sections<'_, W> {
         self.out.write_all(b"\n")
     }
 
-    /// In a `FIELD` block, since VTK loads only the first `SCALARS` by default.
     fn catchment_ids<V: Number>(&mut self, type_name: &str, convert: impl Fn(i64) -> V + Sync) -> io::Result<()> {
         let ids = &self.tin.catchment_ids;
-        let heading = format!("FIELD FieldData 1\ncatchment_id 1 {} {type_name}", ids.len() + self.tin.lines.len());
-        self.cells(heading, ids, |&id| [convert(id)], |_| [convert(NO_CATCHMENT)])
+        let heading = format!("catchment_id 1 {} {type_name}", ids.len() + self.tin.lines.len());
+        self.cells(heading, ids, |&id| [convert(id)], |_| [convert(NO_ID)])
     }
 
     fn array<T: Sync, V: Number, const N: usize>(

@@ -124,17 +124,27 @@ impl<R: BufRead> Reader<R> {
                 return Ok(());
             }
         }
-        self.expect(&["FIELD", "FieldData", "1", "catchment_id", "1", &cells.to_string()])?;
+        self.expect(&["FIELD", "FieldData"])?;
+        for _ in 0..self.text::<u8>()? {
+            match self.word()? {
+                b"catchment_id" => tin.catchment_ids = self.ids(cells)?[..triangles].into(),
+                b"reach_id" => tin.reach_ids = self.ids(cells)?.split_off(triangles),
+                word => return Err(misplaced(word, "catchment_id or reach_id")),
+            }
+        }
+        Ok(())
+    }
+
+    fn ids(&mut self, cells: usize) -> io::Result<Vec<i64>> {
+        self.expect(&["1", &cells.to_string()])?;
         let id: fn(&mut Self) -> io::Result<i64> = match (self.is_binary, self.word()?) {
             (_, b"double") => |file| file.double().map(|id| id as i64),
             (true, b"int") => |file| file.bytes().map(|bytes| i32::from_be_bytes(bytes).into()),
             (true, b"vtktypeint64") => |file| file.bytes().map(i64::from_be_bytes),
             (false, b"int" | b"vtktypeint64") => Self::text,
-            (_, word) => return Err(misplaced(word, "the type of catchment_id")),
+            (_, word) => return Err(misplaced(word, "the type of the ids")),
         };
-        tin.catchment_ids = (0..cells).map(|_| id(self)).collect::<Result<_, _>>()?;
-        tin.catchment_ids.truncate(triangles);
-        Ok(())
+        (0..cells).map(|_| id(self)).collect()
     }
 
     /// Passes over blanks, so it belongs before a heading only.

@@ -15,6 +15,8 @@ pub enum Error {
     Read(#[from] ReadError),
     #[error("cannot mesh {}: {cause}", dem.display())]
     Mesh { dem: PathBuf, cause: Unmeshable },
+    #[error("cannot route water on {}: {cause}", dem.display())]
+    Routing { dem: PathBuf, cause: String },
     #[error("cannot use {name}: {cause}")]
     Vector { name: String, cause: Unusable },
     #[error("cannot write {}: {cause}", path.display())]
@@ -139,6 +141,8 @@ impl Unmeshable {
 pub enum Unusable {
     #[error("it holds no line or polygon")]
     Empty,
+    #[error("its catchment holds no cell with heights at all corners; move it, or raise --outlet-radius")]
+    NoWholeCell,
     #[error("it holds only points, and lines or polygons are needed")]
     OnlyPoints,
     #[error("it holds only open lines, and polygons or closed lines are needed")]

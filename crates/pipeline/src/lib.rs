@@ -20,6 +20,7 @@ mod meshing;
 mod outputs;
 mod poles;
 mod record;
+mod routing;
 mod ruler;
 mod settings;
 mod sizing;
@@ -43,6 +44,7 @@ pub use record::{
     CatchmentName, Catchments, Domain, LayerRead, Mended, MosaicRecord, Record, SeamRecord, ThinTriangle, VectorRecord,
     WrittenFile,
 };
+pub use routing::{CatchmentFile, Outlet, OutletRecord, Routing, RoutingRecord, StreamsRecord, catchment};
 pub use settings::{
     Distance, DomainSource, FeatureSource, InvalidSetting, MinAngle, Settings, Size, Tolerance, Vectors, Voids,
 };

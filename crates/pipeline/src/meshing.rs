@@ -9,6 +9,7 @@ use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
 use rasputin_refinement::{Constraints, RefineError};
 use rayon::prelude::*;
 
+use crate::routing::Routed;
 use crate::sizing::Limits;
 use crate::vectors::{Outline, Sources, thinned};
 use crate::{
@@ -64,6 +65,7 @@ struct Opened {
     placement: Placement,
     pole_rows: usize,
     vectors: Option<(Sources, Constraints)>,
+    routed: Option<Routed>,
     limits: Limits,
     phases: Phases,
 }
@@ -77,6 +79,9 @@ impl Opened {
         if let (Some((source, _)), Size::Stride(_)) = (settings.vectors.sources().next(), settings.size) {
             return Err(Unusable::AtStride.of(source));
         }
+        if let (Some(flag), Size::Stride(_)) = (settings.routing.flag(), settings.size) {
+            return Err(Unusable::AtStride.of(&flag.into()));
+        }
         match (settings.sizing.max_area, settings.size, settings.voids) {
             (Some(_), Size::Stride(_), _) => return Err(unmeshable(Unmeshable::AreaAtStride)),
             (Some(_), _, Voids::Bridge) => return Err(unmeshable(Unmeshable::AreaOverVoids)),
@@ -85,10 +90,18 @@ impl Opened {
         if settings.drain && matches!(settings.size, Size::Stride(_)) {
             return Err(unmeshable(Unmeshable::DrainAtStride));
         }
+        let mut phases = vec![("open", started.elapsed())];
+        let routed = timed(&mut phases, "route", || settings.routing.run(&whole, &settings.vectors))?;
+        phases.truncate(1 + usize::from(routed.is_some()));
+        let started = Instant::now();
         // Whether a void is enclosed may be decided far from the domain.
         let may_narrow = !matches!(settings.voids, Voids::Bridge);
         let outline = if may_narrow { Outline::read(&settings.vectors, &whole)? } else { None };
         let mut dem = outline.as_ref().map_or(whole.clone(), |outline| whole.window(outline.rough_window()));
+        if let Some(routed) = routed.as_ref().filter(|_| may_narrow) {
+            let moved = settings.vectors.simplify.metres() + settings.vectors.snap_spacing.metres();
+            dem = routed.window(&whole, moved)?.map_or(dem, |window| whole.window(window));
+        }
         let crs = mesh_crs(&dem, settings).map_err(unmeshable)?;
         let map = crs.as_ref().filter(|_| Placement::new(dem.geometry, dem.crs(), crs.as_ref()).reprojects());
         if let Some(outline) = outline {
@@ -96,10 +109,10 @@ impl Opened {
         }
         let pole_rows = poles::fit(&mut dem, crs.as_ref()).map_err(unmeshable)?;
         let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
-        let mut phases = vec![("open", started.elapsed())];
+        phases[0].1 += started.elapsed();
         let mut vectors = None;
-        if settings.vectors.sources().next().is_some() {
-            let (sources, constraints) = Sources::read(&settings.vectors, &dem, map, &mut phases)?;
+        if settings.vectors.sources().next().is_some() || routed.is_some() {
+            let (sources, constraints) = Sources::read(&settings.vectors, routed.as_ref(), &dem, map, &mut phases)?;
             if may_narrow {
                 dem = thinned(dem, &constraints);
             }
@@ -110,7 +123,7 @@ impl Opened {
             Size::Stride(_) | Size::Triangles(_) => None,
         };
         let limits = settings.sizing.limits(&dem, crs.as_ref(), far)?;
-        Ok(Self { dem, crs, placement, pole_rows, vectors, limits, phases })
+        Ok(Self { dem, crs, placement, pole_rows, vectors, routed, limits, phases })
     }
 }
 
@@ -123,7 +136,7 @@ fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
 }
 
 fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    let Opened { dem, crs, placement, pole_rows, vectors, limits, mut phases } = opened;
+    let Opened { dem, crs, placement, pole_rows, vectors, routed, limits, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
         (Unmeshable::Refine(RefineError::NoOverlap) | Unmeshable::NoValidCell, Some(error)) => error,
@@ -131,9 +144,11 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     };
     let mut record = describe(&dem, settings, crs.as_ref());
     record.pole_rows_left_out = pole_rows;
+    let outlet = routed.as_ref().and_then(|routed| routed.outlet_in(&dem));
+    record.routing = routed.map(|routed| routed.record);
     record.tolerance_near = limits.near.clone();
 
-    let condition = || drain::condition(&dem, &placement, constraints.as_ref(), None, &limits.near, settings);
+    let condition = || drain::condition(&dem, &placement, constraints.as_ref(), outlet, &limits.near, settings);
     let (mut meshed, mut conditioned, mut drainage) = (dem.clone(), None, None);
     if settings.drain {
         let (heights, directions, changes) = timed(&mut phases, "condition", condition).map_err(failure)?;

@@ -147,10 +147,10 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
     facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
-fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| Error::Write { path: path.into(), cause }
 }
 
-fn refusal(path: &Path, cause: &str) -> Error {
+pub(crate) fn refusal(path: &Path, cause: &str) -> Error {
     failure(path)(io::Error::other(cause))
 }

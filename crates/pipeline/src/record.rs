@@ -54,6 +54,8 @@ pub struct Record {
     pub bbox: Option<[f64; 4]>,
     /// Present if the DEM is in several files.
     pub mosaic: Option<MosaicRecord>,
+    /// Present with an outlet or streams.
+    pub routing: Option<crate::RoutingRecord>,
     /// Present with a domain or features.
     pub vectors: Option<VectorRecord>,
     /// Level groups of inner vertices with no lower neighbour. Counted on request, as the errors are.

@@ -10,7 +10,7 @@ use rasputin_raster::Crs;
 use rasputin_refinement::{Effort, Instructions};
 use rasputin_vector::Source;
 
-use crate::Sizing;
+use crate::{Routing, Sizing};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -34,6 +34,7 @@ pub struct Settings {
     pub vectors: Vectors,
     /// Conditions the DEM, and makes a mesh with no pit. Not at a stride.
     pub drain: bool,
+    pub routing: Routing,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
     pub out_crs: Option<Crs>,
     /// Fills in the record's errors and pits, at the cost of one more pass over the nodes and the mesh.
@@ -53,6 +54,7 @@ impl Settings {
             sizing: Sizing::default(),
             vectors: Vectors::default(),
             drain: false,
+            routing: Routing::default(),
             out_crs: None,
             measure_errors: false,
             instructions: Instructions::default(),

@@ -6,9 +6,11 @@ mod layer;
 mod paths;
 mod shapes;
 mod source;
+mod writing;
 
 pub use extent::Extent;
 pub use layer::Layer;
 pub use paths::{between, subdivide, unroll};
 pub use shapes::{Contents, Flaws, Point, Shape};
 pub use source::Source;
+pub use writing::{Column, Container, Figures, Table, encode, is_ours};

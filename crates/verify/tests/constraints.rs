@@ -52,7 +52,7 @@ impl Case {
             points: CORNERS.into_iter().chain([middle]).map(point).collect(),
             triangles: border.map(|[a, b]| [a, b, MIDDLE]).into(),
             lines: border.map(|ends| line(ends, Kind::Domain)).into_iter().chain([river]).collect(),
-            catchment_ids: Vec::new(),
+            ..Tin::default()
         };
         Self { heights: nodes.map(plane).collect(), tin }
     }

@@ -1,6 +1,7 @@
 //! `rasputin mesh` and `rasputin info`, run as a user runs them.
 
 mod bad_input;
+mod catchments;
 mod coordinates;
 mod domains;
 mod encodings;

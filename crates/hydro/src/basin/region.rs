@@ -113,7 +113,7 @@ pub(super) fn along(surface: &Surface, polygons: &[Polygon]) -> Vec<u32> {
 
 fn fill(surface: &Surface, polygon: &Polygon, places: &mut [Place]) {
     let Window { row, col, rows, cols } = surface.window;
-    let between = |low: f64, high: f64, first: usize, count| {
+    let between = |low: f64, high: f64, first: usize, count: usize| {
         first.max(low.ceil() as usize)..(first + count).min(high.ceil() as usize)
     };
     let mut crossings: Vec<(usize, f64)> = Vec::new();

@@ -26,7 +26,7 @@ pub(crate) fn expected(
         return Ok(rasputin_verify::Sources::default());
     }
     let unsimplified = Vectors { simplify: Distance::new(0.0)?, ..vectors.clone() };
-    let (Sources { grid, unit_ids, .. }, constraints) = Sources::read(&unsimplified, dem, map, &mut Vec::new())?;
+    let (Sources { grid, unit_ids, .. }, constraints) = Sources::read(&unsimplified, None, dem, map, &mut Vec::new())?;
 
     let position = |pixel: &Pixel| [0, 1].map(|axis| pixel[axis] as f64 / f64::from(grid.pixels_per_cell[axis]));
     let mut points: Vec<_> =

@@ -5,6 +5,7 @@ mod around;
 mod catchments;
 mod clip;
 mod densify;
+mod derived;
 mod expected;
 mod grid;
 mod input;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 
 use crate::meshing::{Phases, timed};
 use crate::record::{CatchmentName, Catchments, Domain, LayerRead, Mended, VectorRecord};
+use crate::routing::Routed;
 use crate::{Error, Unmeshable, Unusable, Vectors};
 pub(crate) use around::around;
 use catchments::{NO_ID, Numbering};
@@ -39,6 +41,10 @@ const SMALL_LOSS: f64 = 0.01;
 pub(crate) struct Sources {
     grid: Grid,
     inputs: Vec<Input>,
+    /// How many of them are the user's. The rest come from routing.
+    layers: usize,
+    /// The derived streams, in the order of their ids.
+    reaches: Vec<Feature>,
     numbering: Numbering,
     /// By the number in [`Role::Unit`].
     unit_ids: Vec<i64>,
@@ -49,6 +55,7 @@ impl Sources {
     /// `map` is the mesh's CRS, if it is not the DEM's.
     pub fn read(
         vectors: &Vectors,
+        routed: Option<&Routed>,
         dem: &Dem,
         map: Option<&Crs>,
         phases: &mut Phases,
@@ -57,16 +64,20 @@ impl Sources {
         let grid = Grid::new(dem, map, vectors.snap_spacing.metres()).map_err(|error| unmeshable(error.into()))?;
         let sources: Vec<_> = vectors.sources().collect();
         let read = || sources.par_iter().map(|&(source, kind)| Input::read(source, kind, &grid)).collect::<Vec<_>>();
-        let inputs = timed(phases, "read vectors", read).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mut inputs = timed(phases, "read vectors", read).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let (layers, with_units) = (inputs.len(), inputs.iter().all(|input| input.kind != Kind::Catchment));
+        inputs.extend(routed.into_iter().flat_map(|routed| derived::inputs(routed, dem, with_units)));
 
         let numbering = Numbering::new(inputs.iter().flat_map(|input| &input.values).flatten());
-        let mut sources = Self { grid, inputs, numbering, unit_ids: Vec::new(), polygons_without_id: 0 };
+        let mut sources =
+            Self { grid, inputs, layers, reaches: Vec::new(), numbering, unit_ids: Vec::new(), polygons_without_id: 0 };
         let mut features = timed(phases, "snap", || sources.take_features())?;
         if vectors.simplify.metres() > 0.0 {
             let distance = vectors.simplify.metres() / sources.grid.longest_pixel_m();
             features = timed(phases, "simplify", || rasputin_noding::simplify(&features, distance))
                 .map_err(|error| unmeshable(error.into()))?;
         }
+        sources.reaches = features[features.len() - routed.map_or(0, |routed| routed.reaches.len())..].into();
         let constraints = Constraints {
             pixels_per_cell: sources.grid.pixels_per_cell,
             features,
@@ -159,10 +170,11 @@ impl Sources {
                 names: named.map(|(id, name)| CatchmentName { id, name: name.clone() }).collect(),
             }
         });
+        tin.reach_ids = derived::reach_ids(&self.reaches, &self.grid, tin);
         let sum = |count: fn(&Input) -> usize| self.inputs.iter().map(count).sum::<usize>();
         let flaws = |count: fn(Flaws) -> usize| self.inputs.iter().map(|input| count(input.flaws)).sum();
         VectorRecord {
-            layers: self.inputs.iter().map(LayerRead::of).collect(),
+            layers: self.inputs[..self.layers].iter().map(LayerRead::of).collect(),
             snap_spacing_m: self.grid.pixel_m(),
             simplify_m: vectors.simplify.metres(),
             start_min_angle_deg: vectors.start_min_angle.degrees(),

@@ -52,6 +52,12 @@ impl<'a> Outline<'a> {
         Ok(self.window_of(&self.input.shapes, near.cell_m().map(|side| (2.0 * moved / side).floor())))
     }
 
+    /// The rings of each polygon, cut a little beyond the DEM.
+    pub fn polygons(&self) -> Vec<Vec<Vec<Point>>> {
+        let around = Extent { min: [0.0; 2], max: self.dem.geometry.last() }.grown([0.5; 2]);
+        self.input.shapes.iter().filter_map(|shape| Some(clip(shape, around)?.paths)).collect()
+    }
+
     fn window_of(&self, shapes: &[Shape], margin: [f64; 2]) -> Window {
         let nodes = Extent { min: [0.0; 2], max: self.dem.geometry.last() };
         let inside: Vec<_> = shapes.iter().filter_map(|shape| clip(shape, nodes)).collect();

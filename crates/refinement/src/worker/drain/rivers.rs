@@ -72,8 +72,9 @@ impl Worker<'_> {
         let (mut came_from, mut waiting) = (HashMap::from([(dip, dip)]), VecDeque::from([dip]));
         while let Some(vertex) = waiting.pop_front() {
             let (at, local) = (mesh.point(vertex), self.goal.local_tolerance.as_ref());
-            let tolerance =
-                local.map_or(self.goal.tolerance, |local| local.0.least_along([at; 2], f64::INFINITY)).min(self.goal.tolerance);
+            let tolerance = local
+                .map_or(self.goal.tolerance, |local| local.0.least_along([at; 2], f64::INFINITY))
+                .min(self.goal.tolerance);
             if at.z <= level {
                 let mut bump = came_from[&vertex];
                 while mesh.point(bump).z > level {
