@@ -7,6 +7,8 @@ use crate::{Flow, Surface};
 
 /// How many nodes units run on beyond the region, so that smoothing cannot pull their borders into it.
 const OVERHANG: usize = 3;
+/// Land that drains out of a domain past all streams is a mere strip, up to this share of it.
+const STRIP_SHARE: f64 = 0.02;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
@@ -18,17 +20,17 @@ enum Place {
 pub(super) struct Region {
     places: Vec<Place>,
     streams_m2: f64,
-    has_domain: bool,
+    /// The nodes along the domain's outline, in order.
+    rim: Vec<u32>,
 }
 
 impl Region {
     pub fn new(flow: &Flow, domain: Option<&[Polygon]>, streams_m2: f64) -> Self {
         let surface = &flow.surface;
         let mut places = vec![if domain.is_some() { Place::Outside } else { Place::Land }; surface.heights.len()];
-        for polygons in domain.iter() {
-            polygons.iter().for_each(|polygon| fill(surface, polygon, &mut places));
-            along(surface, polygons).into_iter().for_each(|node| places[node as usize] = Place::Land);
-        }
+        let rim = along(surface, domain.unwrap_or_default());
+        domain.into_iter().flatten().for_each(|polygon| fill(surface, polygon, &mut places));
+        rim.iter().for_each(|&node| places[node as usize] = Place::Land);
         // The sea is level water that stands up to the end of the data, and is as large as a stream's catchment.
         let mut seen = vec![false; places.len()];
         for exit in surface.nodes_where(|node| surface.is_void(flow.receiver(node))) {
@@ -43,7 +45,7 @@ impl Region {
             }
         }
         (0..places.len()).filter(|&node| surface.is_void(node)).for_each(|node| places[node] = Place::Outside);
-        Self { places, streams_m2, has_domain: domain.is_some() }
+        Self { places, streams_m2, rim }
     }
 
     pub fn is_land(&self, node: usize) -> bool {
@@ -55,12 +57,14 @@ impl Region {
     pub fn fit(&self, surface: &Surface, units: &mut [u32]) {
         let mut is_open: Vec<_> = self.places.iter().map(|&place| place == Place::Outside).collect();
         (0..units.len()).filter(|&node| !self.is_land(node)).for_each(|node| units[node] = 0);
-        if self.has_domain {
+        if !self.rim.is_empty() {
+            let domain = area(surface, surface.nodes_where(|node| self.is_land(node)).iter());
+            let largest = self.streams_m2.max(STRIP_SHARE * domain);
             let mut seen = vec![false; units.len()];
             for start in surface.nodes_where(|node| self.is_land(node) && units[node] == 0) {
                 let claim = |node| self.is_land(node) && units[node] == 0 && !std::mem::replace(&mut seen[node], true);
                 let strip = surface.region(start as usize, claim);
-                if area(surface, strip.iter()) < self.streams_m2 {
+                if area(surface, strip.iter().filter(|node| self.rim.binary_search(node).is_err())) < largest {
                     strip.into_iter().for_each(|node| is_open[node as usize] = true);
                 }
             }
