@@ -25,8 +25,10 @@ const CHUNKS_PER_TASK: usize = 1024;
 /// The windows of the search are this many edges wide, so that few vertices lie on their borders.
 const SEARCH_WIDTH: u64 = 48;
 
-/// The search ends with a pass that removes a smaller share of the vertices. A small mesh can afford to go on longer.
-const LEAST_GAIN: (f64, f64) = (0.003, 0.08);
+/// The search ends with a pass that removes too small a share of the vertices: the first for a small mesh, which can
+/// afford to go on, the second for a large one, and the third once no more than `SHARE_LEFT_ENOUGH` of that is left.
+const LEAST_GAIN: [f64; 3] = [0.003, 0.005, 0.08];
+const SHARE_LEFT_ENOUGH: f64 = 0.6;
 const LEAST_GAIN_PER_VERTEX: f64 = 5e-7;
 const FEWEST_PASSES: u32 = 3;
 
@@ -167,6 +169,7 @@ pub fn refine(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
 pub fn search(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -> Result<(), RefineError> {
     let count = |work: &[Work]| work.iter().map(|work| work.vertices.len()).sum::<usize>();
     let mut work = removable(&job.mesh, layout);
+    let enough = count(&work) as f64 * SHARE_LEFT_ENOUGH;
     for pass in 0.. {
         let vertices = count(&work);
         let size = (SEARCH_WIDTH * (job.terrain.valid_nodes() / vertices.max(1)).isqrt() as u64).max(WINDOW);
@@ -184,7 +187,8 @@ pub fn search(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
         progress(1.0 - 0.6f64.powi(pass as i32 + 1));
         work = removable(&job.mesh, layout);
         let gain = 1.0 - count(&work) as f64 / vertices as f64;
-        let least_gain = (vertices as f64 * LEAST_GAIN_PER_VERTEX).clamp(LEAST_GAIN.0, LEAST_GAIN.1);
+        let least_gain = (vertices as f64 * LEAST_GAIN_PER_VERTEX)
+            .clamp(LEAST_GAIN[0], LEAST_GAIN[if count(&work) as f64 > enough { 1 } else { 2 }]);
         if vertices == 0 || (pass + 1 >= FEWEST_PASSES && gain < least_gain) {
             return finish(job, left, 2 * size, Depth::Search(pass + 1), layout);
         }

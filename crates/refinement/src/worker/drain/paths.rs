@@ -167,7 +167,7 @@ impl Worker<'_> {
             return Ok(None);
         }
         let outcome =
-            if splits { self.split_at(first, point, Need::Firm)? } else { self.fill_around(point, Need::Wish)? };
+            if splits { self.split_at(first, point, Need::Firm)? } else { self.fill_around(point, Need::Firm)? };
         let added = self.left.vertices.last().filter(|_| matches!(outcome, Outcome::Inserted)).map(|&(added, _)| added);
         self.spared.extend(added.filter(|_| !point.is_node()));
         Ok(added)

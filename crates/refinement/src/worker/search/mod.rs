@@ -188,7 +188,7 @@ impl Worker<'_> {
         self.search.star.clone_from(&self.rim);
         let mut places = self.places_around(old, reach);
         for _ in 0..PLACES_FOR_A_MOVE {
-            let node = places.take_best(tolerance)?;
+            let node = places.take_best(WORTH_A_TRIAL * tolerance)?;
             let (place, known) = (self.node_point(node), self.search.witnesses.len());
             if let Trial::Sound = self.try_place(place, near) {
                 return Some(place);
