@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
+
+const PREFIX: &str = ".rasputin-";
 
 /// The temporary names that have been given out and not committed.
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -20,8 +22,16 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 pub fn discard_all_then<T>(end: impl FnOnce() -> T) -> T {
     let names = unfinished();
     // Those that were dropped are gone already.
-    names.iter().for_each(|name| drop(fs::remove_file(name)));
+    names.iter().for_each(|name| drop(fs::remove_file(name).or_else(|_| fs::remove_dir_all(name))));
     end()
+}
+
+/// A hidden folder in `parent`, removed with what it holds when it is dropped or the process is told to stop.
+pub fn scratch_folder(parent: &Path) -> io::Result<TempDir> {
+    let mut names = unfinished();
+    let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(std::path::absolute(parent.join("."))?)?;
+    names.insert(folder.path().into());
+    Ok(folder)
 }
 
 /// Gives the files their names, with no interruption between the first and the last. An error names its file.
@@ -53,7 +63,7 @@ impl Staged {
         };
         let folder = destination.parent().unwrap_or(&destination);
         let mut names = unfinished();
-        let file = tempfile::Builder::new().prefix(".rasputin-").permissions(permissions).tempfile_in(folder);
+        let file = tempfile::Builder::new().prefix(PREFIX).permissions(permissions).tempfile_in(folder);
         // The kind alone, since the full message would name the temporary file.
         let file = file.map_err(|error| io::Error::from(error.kind()))?;
         names.insert(file.path().into());

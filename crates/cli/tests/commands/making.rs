@@ -91,3 +91,16 @@ fn no_file_is_replaced_by_accident() {
     assert!(sandbox.run("pog make other.tif dem.tif pogs/", 1).1.contains("1 of 2 inputs failed"));
     sandbox.run("pog check pogs/dem.tif", 0);
 }
+
+#[test]
+fn zonal_sums_come_as_csv_or_json_with_names_kept_as_text() {
+    let sandbox = Sandbox::new(FIELD);
+    sandbox.run("pog make dem.tif pog.tif --class extensive --subpog", 0);
+    let square = r#"{"type":"Polygon","coordinates":[[[15,59],[15.75,59],[15.75,60],[15,60],[15,59]]]}"#;
+    sandbox.write("zones.json", format!(r#"{{"type":"Feature","properties":{{"name":"=a,b"}},"geometry":{square}}}"#));
+    let (table, _) = sandbox.run("pog zonal pog.tif --zones zones.json#name", 0);
+    assert!(table.starts_with("zone,hectares,sum\n\"'=a,b\",") && table.ends_with(",63.5\n"), "{table}");
+    let (json, _) = sandbox.run("pog zonal pog.tif --zones zones.json#name --json", 0);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()[0]["zone"], "=a,b");
+    sandbox.refuses("pog zonal dem.tif --zones zones.json", 1, &["dem.tif", "--class"]);
+}

@@ -44,7 +44,7 @@ pub fn write_tile_set(pog: &Path, degrees: Option<i32>, to: &Destination) -> Res
     }
 
     // Beside the folder, so that the tiles' relative paths stay true.
-    let create = || tempfile::Builder::new().prefix(".rasputin-").tempdir_in(std::path::absolute(to.path.join("."))?);
+    let create = || rasputin_staging::scratch_folder(&to.path);
     let unfinished = fs::create_dir_all(&to.path).and_then(|()| create()).map_err(|error| folder.refusal(error))?;
     let cut = if original.pog.data_type.is_integer() { cut::<i64> } else { cut::<f64> };
     let tiles = cut(&original, &stem, edge, unfinished.path()).map_err(|error| folder.failure(error))?;
