@@ -1,14 +1,12 @@
 //! Gives every node its way out, over the lowest pass, and fits the heights to those ways.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
-
 use rasputin_raster::Heights;
 use rayon::prelude::*;
 
 use super::isotonic::{self, Forest};
 use super::land::{INSIDE, LEVEL, Land, MESHED, opposite};
 use super::levels;
+use super::queue::Queue;
 
 /// The state of a node.
 const CLAIMED: u8 = 1;
@@ -16,37 +14,6 @@ const SETTLED: u8 = 1 << 1;
 const DAMMED: u8 = 1 << 2;
 const TIED: u8 = 1 << 3;
 const IN_GROUP: u8 = 1 << 4;
-
-/// Gives the lowest first, and of equals the oldest, so that ways across a flat are short.
-#[derive(Default)]
-pub struct Queue {
-    /// The height in the upper half, and a place in `nodes` in the lower.
-    heap: BinaryHeap<Reverse<u64>>,
-    /// Entries of one height, which need no sorting.
-    flat: VecDeque<u64>,
-    current: u64,
-    nodes: Vec<u32>,
-}
-
-impl Queue {
-    pub fn push(&mut self, node: usize, height: f64) {
-        let bits = (height as f32 + 0.0).to_bits();
-        let rank = u64::from(if bits >> 31 == 1 { !bits } else { bits | 1 << 31 });
-        let entry = rank << 32 | self.nodes.len() as u64;
-        self.nodes.push(node as u32);
-        if rank == self.flat.back().unwrap_or(&self.current) >> 32 {
-            self.flat.push_back(entry);
-        } else {
-            self.heap.push(Reverse(entry));
-        }
-    }
-
-    pub fn pop(&mut self) -> Option<usize> {
-        let is_flat_first = self.flat.front().is_some_and(|&flat| self.heap.peek().is_none_or(|top| flat < top.0));
-        self.current = if is_flat_first { self.flat.pop_front()? } else { self.heap.pop()?.0 };
-        Some(self.nodes[self.current as u32 as usize] as usize)
-    }
-}
 
 struct Flood<'a> {
     land: &'a mut Land,

@@ -10,6 +10,7 @@ mod land;
 mod levels;
 mod lines;
 mod outlet;
+mod queue;
 mod rivers;
 
 use rasputin_noding::{Feature, NodingError, arrange};

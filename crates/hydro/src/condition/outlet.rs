@@ -1,8 +1,11 @@
 //! The one place where water leaves a catchment, and the rim that keeps it in elsewhere.
 
 use super::Position;
-use super::flood::Queue;
 use super::land::{INSIDE, LEVEL, Land, MESHED, NO_DIRECTION, STRAIGHT, opposite};
+use super::queue::Queue;
+
+/// In metres: the least that the rim stands above the outlet, so that a flat as low as that is no second way out.
+const RIM: f64 = 0.01;
 
 #[derive(Clone, Copy)]
 pub struct Exit {
@@ -48,7 +51,8 @@ impl Exit {
                 continue;
             }
             let reached = corners.into_iter().filter(|&corner| is_reached[corner]);
-            let highest = reached.clone().map(|corner| land.height(corner)).fold(f64::NEG_INFINITY, f64::max);
+            let highest =
+                reached.clone().map(|corner| land.height(corner)).fold(land.height(self.inner) + RIM, f64::max);
             for corner in reached {
                 if !std::mem::replace(&mut is_queued[corner], true) {
                     queue.push(corner, land.height(corner));

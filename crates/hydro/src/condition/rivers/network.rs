@@ -2,9 +2,9 @@
 
 use super::spot::Spot;
 use super::{Rivers, Station};
-use crate::condition::flood::Queue;
 use crate::condition::land::{Land, MESHED};
 use crate::condition::lines::{Line, along, cells_at, pieces};
+use crate::condition::queue::Queue;
 use crate::condition::{Position, Setting};
 
 /// In cells: an end this near to the outlet is the mouth, whatever its height.
