@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::{Depth, Job, Region, Work, Worker};
 use crate::RefineError;
+use crate::geometry::Point;
 use crate::mesh::{Layout, Mesh, Role, Triangle, Vertex};
 
 /// Each round mends what the vertices of the last one broke, which is far less.
@@ -21,8 +22,19 @@ pub struct Drainage {
     /// Row by row, the neighbour that each node drains to, which is no higher: 0 to 7 are E, SE, S, SW, W, NW, N and
     /// NE, and 8 is none. There is no cycle, diagonal steps do not cross each other, and none is near a line.
     pub directions: Arc<[u8]>,
-    /// Water leaves at each vertex of the outline that is no higher than this.
+    /// Infinite if water leaves anywhere on the outline. Else it leaves no higher than this, beside the one node with no
+    /// direction.
     pub exit_height: f64,
+}
+
+impl Drainage {
+    /// For a point of the outline. A flat may reach the outline elsewhere too, and is no way out there.
+    fn leaves_at(&self, at: Point, cols: usize) -> bool {
+        let is_last = |col: f64, row: f64| self.directions.get(row as usize * cols + col as usize) == Some(&8);
+        let is_last_in = |row: f64| is_last(at.x.floor(), row) || is_last(at.x.ceil(), row);
+        self.exit_height == f64::INFINITY
+            || (at.z <= self.exit_height && (is_last_in(at.y.floor()) || is_last_in(at.y.ceil())))
+    }
 }
 
 /// `rivers` are borders, by the numbers of their ends among the pinned vertices. Nothing is removed afterwards.
@@ -46,7 +58,7 @@ pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut L
             mesh.set_side_from(vertex, mesh.side_from(vertex));
             vertices.push(vertex);
         }
-        pits = find_pits(&mesh, &vertices, drainage);
+        pits = find_pits(&mesh, &vertices, drainage, job.terrain.shape.cols);
         let mut stuck: HashSet<_> = pits.iter().flatten().copied().collect();
         for pit in &pits {
             for &vertex in pit {
@@ -80,15 +92,16 @@ fn neighbours(mesh: &Mesh, vertex: Vertex) -> impl Iterator<Item = Vertex> {
 }
 
 /// Whether water leaves a vertex, downhill or out of the mesh.
-fn sheds(mesh: &Mesh, vertex: Vertex, drainage: &Drainage) -> bool {
+fn sheds(mesh: &Mesh, vertex: Vertex, drainage: &Drainage, cols: usize) -> bool {
     let height = mesh.point(vertex).z;
     neighbours(mesh, vertex).any(|other| mesh.point(other).z < height)
-        || (height <= drainage.exit_height && mesh.spokes(vertex).any(|side| mesh.across(side).side().is_none()))
+        || (drainage.leaves_at(mesh.point(vertex), cols)
+            && mesh.spokes(vertex).any(|side| mesh.across(side).side().is_none()))
 }
 
 /// The level groups of vertices that water cannot leave. One that sheds is not looked at again until it is disturbed.
-fn find_pits(mesh: &Mesh, vertices: &[Vertex], drainage: &Drainage) -> Vec<Vec<Vertex>> {
-    let is_flat = |&&vertex: &&Vertex| !mesh.is_undisturbed(vertex) && !sheds(mesh, vertex, drainage);
+fn find_pits(mesh: &Mesh, vertices: &[Vertex], drainage: &Drainage, cols: usize) -> Vec<Vec<Vertex>> {
+    let is_flat = |&&vertex: &&Vertex| !mesh.is_undisturbed(vertex) && !sheds(mesh, vertex, drainage, cols);
     let flats: Vec<Vertex> = vertices.par_iter().filter(is_flat).copied().collect();
     vertices.par_iter().for_each(|&vertex| mesh.set_first_side_from(vertex, mesh.side_from(vertex)));
     flats.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));

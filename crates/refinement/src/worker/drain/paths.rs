@@ -21,10 +21,11 @@ impl Worker<'_> {
         stuck: &mut HashSet<Vertex>,
     ) -> Result<bool, RefineError> {
         let (mesh, mut visited, mut aim) = (self.mesh, HashSet::from([vertex]), None);
+        let cols = self.scanner.nearby.terrain.shape.cols;
         loop {
             let here = mesh.point(vertex);
             let is_way_out = |other| mesh.point(other).z == here.z && !stuck.contains(&other);
-            if sheds(&mesh, vertex, drainage) || neighbours(&mesh, vertex).any(is_way_out) {
+            if sheds(&mesh, vertex, drainage, cols) || neighbours(&mesh, vertex).any(is_way_out) {
                 return Ok(true);
             }
             let unreached = aim.filter(|&aim: &Point| (aim - here).reach() > ON_EDGE).map(|aim| (aim, true));
