@@ -6,7 +6,7 @@ BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 # gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
 CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
 
-.PHONY: demo build install test golden bench bench-noder stand-in lint gdal
+.PHONY: demo build install test golden bench bench-noder bench-routing stand-in lint gdal
 
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif --tolerance 5 --out demo.vtk
@@ -31,6 +31,10 @@ bench-noder: .venv/bench/installed
 	cargo build --release --locked --package rasputin-noding --example time_noder
 	.venv/bench/bin/python benches/noder.py
 	target/release/examples/time_noder
+
+bench-routing: gdal .venv/bench/installed
+	cargo build --release --locked --package rasputin-hydro --example time_routing
+	.venv/bench/bin/python benches/routing.py $(or $(DEM),$(error give a projected DEM, as in DEM=dem.tif))
 
 stand-in: gdal
 	cargo run $(CARGO_FLAGS) --example stand_in $(STAND_IN)
