@@ -40,6 +40,7 @@ fn the_layers_agree_with_each_other_and_mesh_as_the_outlet_does() {
     let from_file = sandbox.mesh(&format!("--tolerance 1 --domain basin.gpkg@catchment {layers}"));
     assert_eq!(from_file["vectors"]["mended"]["crossings"], 0);
     let record = sandbox.mesh(&format!("--tolerance 1 {OUTLET} --outlet-radius 25 --streams 0.01"));
+    assert_eq!(record["vectors"]["mended"]["merged_edges"], 0);
     for record in [&from_file, &record] {
         assert!((record["vectors"]["meshed_area_m2"].as_f64().unwrap() / whole - 1.0).abs() < 1e-4);
         assert_eq!(record["vectors"]["catchments"]["area_in_none_m2"], 0.0);

@@ -171,10 +171,14 @@ impl Sources {
             }
         });
         tin.reach_ids = derived::reach_ids(&self.reaches, &self.grid, tin);
+        // Derived units share their borders and run past the mesh by design, which is nothing to report.
+        let (given, derived) = self.inputs.split_at(self.layers);
+        let is_counted = derived.is_empty() || given.iter().any(|input| input.kind != Kind::Domain);
+        let counted = |count: usize| if is_counted { count } else { 0 };
         let sum = |count: fn(&Input) -> usize| self.inputs.iter().map(count).sum::<usize>();
         let flaws = |count: fn(Flaws) -> usize| self.inputs.iter().map(|input| count(input.flaws)).sum();
         VectorRecord {
-            layers: self.inputs[..self.layers].iter().map(LayerRead::of).collect(),
+            layers: given.iter().map(LayerRead::of).collect(),
             snap_spacing_m: self.grid.pixel_m(),
             simplify_m: vectors.simplify.metres(),
             start_min_angle_deg: vectors.start_min_angle.degrees(),
@@ -192,10 +196,10 @@ impl Sources {
                 empty_geometries: flaws(|flaws| flaws.empty),
                 ignored_points: flaws(|flaws| flaws.points),
                 ignored_lines: sum(|input| input.ignored_lines),
-                crossings: tally.crossings,
-                merged_edges: tally.merged_edges,
-                clipped_features: tally.clipped,
-                features_outside: tally.wholly_outside
+                crossings: counted(tally.crossings),
+                merged_edges: counted(tally.merged_edges),
+                clipped_features: counted(tally.clipped),
+                features_outside: counted(tally.wholly_outside)
                     + sum(|input| if input.kind == Kind::Domain { 0 } else { input.outside }),
             },
         }
