@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let surface = Surface::read(&file, Window::whole(geometry.shape), &cells)?;
     let started = Instant::now();
     let flow = Flow::new(surface);
-    let (areas, exits) = std::hint::black_box(rayon::join(|| flow.contributing_areas(), || flow.exits()));
+    let (areas, exits) = std::hint::black_box((flow.contributing_areas(), flow.exits()));
     let seconds = started.elapsed().as_secs_f64();
     println!("{seconds} {}", exits.iter().map(|&exit| areas[exit as usize]).fold(0.0, f32::max) / 1e6);
     Ok(())

@@ -67,6 +67,7 @@ impl Surface {
             }
             Ok(())
         })?;
+        source.close();
         let share = |row: usize| (row as f64 - FRAME as f64) / (window.rows - 1).max(1) as f64;
         let sides = (0..rows).map(|row| cells.at(share(row))).collect();
         let offsets = STEPS.map(|[col, row]| row * cols as isize + col);
