@@ -83,7 +83,10 @@ fn add(dataset: &mut Dataset, table: &Table, srs: Option<&SpatialRef>) -> Result
     };
     let group = |kind, parts: &mut dyn Iterator<Item = Result<Geometry>>| {
         let mut group = Geometry::empty(kind)?;
-        parts.map(|part| group.add_geometry(part?)).collect::<Result<()>>().map(|()| group)
+        for part in parts {
+            group.add_geometry(part?)?;
+        }
+        Result::Ok(group)
     };
     let polygon = |rings: &Vec<Vec<Point>>| group(wkbPolygon, &mut rings.iter().map(|ring| path(wkbLinearRing, ring)));
     let (ty, geometries): (_, Result<Vec<_>>) = match &table.figures {
