@@ -4,6 +4,7 @@ mod bad_input;
 mod catchments;
 mod coordinates;
 mod domains;
+mod draining;
 mod encodings;
 mod features;
 mod interruptions;
