@@ -56,7 +56,9 @@ pub fn fit(heights: &mut Heights, forest: &impl Forest, order: &[u32]) {
         cost.fall += 1;
         unsettled.push(node as u32);
         if !is_tied {
-            (0..std::mem::take(&mut cost.fall)).for_each(|_| drop(cost.kinks.pop()));
+            for _ in 0..std::mem::take(&mut cost.fall) {
+                cost.kinks.pop();
+            }
             let best = cost.kinks.peek().map_or(own, |kink| kink.0);
             heights.set(node, best);
             if best >= own && !may_be_dammed {

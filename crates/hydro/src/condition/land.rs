@@ -184,7 +184,8 @@ impl Land {
     /// Whether a straight step from a node inside the domain meets its outline.
     pub fn leaves(&self, node: usize, direction: u8) -> bool {
         let next = self.step(node, direction);
-        !self.has(next, INSIDE) || self.has(node.min(next), if direction % 4 == 0 { CUT_EAST } else { CUT_SOUTH })
+        !self.has(next, INSIDE)
+            || self.has(node.min(next), if direction.is_multiple_of(4) { CUT_EAST } else { CUT_SOUTH })
     }
 
     /// A bit for each direction in which a step is allowed.
