@@ -20,8 +20,9 @@ const CUT_SOUTH: u16 = 1 << 7;
 
 pub const NO_DIRECTION: u8 = 8;
 pub const STRAIGHT: [u8; 4] = [0, 2, 4, 6];
-/// In cells. A straight step is linear in height where it crosses a line, and a diagonal one is not.
-const NO_DIAGONAL_WITHIN: usize = 3;
+/// In cells. A straight step is linear in height where it crosses a line, and a diagonal one is not. The vertices
+/// that mend thin triangles lie off the lattice for some way from a line, and bar a diagonal step too.
+const NO_DIAGONAL_WITHIN: usize = 10;
 
 pub struct Land {
     pub dem: Block,
