@@ -9,8 +9,10 @@ CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --featu
 .PHONY: demo build install test golden bench bench-noder bench-routing stand-in lint gdal
 
 demo: build
-	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif --tolerance 5 --out demo.vtk
-	target/release/rasputin verify demo.vtk --dem tests/fixtures/copernicus_san_gabriel.tif
+	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif \
+		--outlet -118.1583 34.2497 --outlet-crs EPSG:4326 --streams 1 --tolerance 5 --drain \
+		--out demo.vtk --save-dem demo.tif
+	target/release/rasputin verify demo.vtk --dem demo.tif
 
 build: gdal
 	cargo build --release $(CARGO_FLAGS) --package rasputin-cli
