@@ -27,7 +27,7 @@ pub(crate) fn mesh(
         Size::Triangles(budget) => (0.0, Some(budget.get())),
         Size::Stride(_) => unreachable!("a mesh at a stride needs no refinement"),
     };
-    let goal = Goal {
+    let mut goal = Goal {
         tolerance,
         budget,
         min_angle_deg: settings.min_angle.degrees(),
@@ -41,13 +41,33 @@ pub(crate) fn mesh(
         instructions: settings.instructions,
     };
     let has_lines = constraints.is_some();
-    let refined = refine(&*dem.heights, &ground, constraints, &goal, progress).map_err(|error| match error {
-        RefineError::OverBudget { needed, budget } if goal.max_area.is_some() => {
-            Unmeshable::AreaOverBudget { needed, budget }
-        }
-        RefineError::OverBudget { needed, budget } => Unmeshable::OverBudget { needed, budget, has_lines },
-        other => other.into(),
-    })?;
+    let has_area = goal.max_area.is_some();
+    let run = |goal: &Goal, constraints| {
+        refine(&*dem.heights, &ground, constraints, goal, progress).map_err(|error| match (error, budget) {
+            (RefineError::OverBudget { needed, budget: left }, Some(budget)) => {
+                let needed = needed + budget - left;
+                match has_area {
+                    true => Unmeshable::AreaOverBudget { needed, budget },
+                    false => Unmeshable::OverBudget { needed, budget, has_lines },
+                }
+            }
+            (other, _) => other.into(),
+        })
+    };
+    let refined = match budget.filter(|_| goal.drainage.is_some()) {
+        None => run(&goal, constraints)?,
+        // Drainage adds triangles after the budget is spent, so as many are held back for another try.
+        Some(budget) => loop {
+            let refined = run(&goal, constraints.clone())?;
+            match refined.tin.triangles.len().saturating_sub(budget) {
+                0 => break refined,
+                over => match goal.budget.filter(|&left| left > over + budget / 200) {
+                    Some(left) => goal.budget = Some(left - over - budget / 200),
+                    None => return Err(Unmeshable::OverBudget { needed: budget + over, budget, has_lines }),
+                },
+            }
+        },
+    };
     match (settings.size, refined.tin.triangles.len()) {
         (Size::Capped(_, cap), needed) if needed > cap.get() => Err(Unmeshable::OverCap { tolerance, needed, cap }),
         _ => Ok(refined),

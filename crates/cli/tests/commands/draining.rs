@@ -76,3 +76,11 @@ fn flags_that_cannot_work_are_refused() {
     );
     sandbox.refuses("mesh --dem vast.vrt --tolerance 1 --drain", 1, &["--drain", "memory", "--bbox"]);
 }
+
+#[test]
+fn a_number_of_triangles_holds_with_those_that_drainage_adds() {
+    let sandbox = Sandbox::new(HILLS);
+    sandbox.write("dem.tif", include_bytes!("../../../../tests/fixtures/copernicus_san_gabriel.tif"));
+    let triangles = sandbox.mesh("--triangles 5000 --drain")["triangles"].as_u64().unwrap();
+    assert!((4750..=5000).contains(&triangles), "{triangles}");
+}

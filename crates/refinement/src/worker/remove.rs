@@ -37,9 +37,7 @@ impl Worker<'_> {
             self.open_star(self.mesh.side_from(vertex))?;
             let removable = self.can_fill(point);
             if removable {
-                let closing = self.rim[self.rim.len() - 1].outer;
-                let base = self.apply_filling();
-                self.mesh.join(base, closing);
+                self.close_star();
             }
             removable
         };
@@ -47,6 +45,14 @@ impl Worker<'_> {
             self.mesh.set_role(vertex, Role::Vacant);
         }
         Ok(removed)
+    }
+
+    /// Puts the planned filling in the place of a free vertex's star.
+    #[inline(always)]
+    pub(super) fn close_star(&mut self) {
+        let closing = self.rim[self.rim.len() - 1].outer;
+        let base = self.apply_filling();
+        self.mesh.join(base, closing);
     }
 
     /// The fixed edge cuts the star in halves, of which the outline has only one.
@@ -88,7 +94,7 @@ impl Worker<'_> {
     }
 
     #[inline(always)]
-    fn can_fill(&mut self, removed: Point) -> bool {
+    pub(super) fn can_fill(&mut self, removed: Point) -> bool {
         let metric = self.ground.metric_at(removed);
         (self.plan_filling::<false, true>(removed, metric) && self.filling_is_within_tolerance())
             // Points on one circle have more than one Delaunay triangulation.

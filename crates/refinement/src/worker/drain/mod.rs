@@ -2,6 +2,7 @@
 
 mod paths;
 mod rivers;
+mod thin;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,9 +10,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Depth, Job, Region, Work, Worker};
-use crate::RefineError;
 use crate::geometry::Point;
 use crate::mesh::{Layout, Mesh, Role, Triangle, Vertex};
+use crate::{Effort, RefineError};
 
 /// Each round mends what the vertices of the last one broke, which is far less.
 const MOST_ROUNDS: usize = 300;
@@ -37,7 +38,7 @@ impl Drainage {
     }
 }
 
-/// `rivers` are borders, by the numbers of their ends among the pinned vertices. Nothing is removed afterwards.
+/// `rivers` are borders, by the numbers of their ends among the pinned vertices.
 pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut Layout) -> Result<(), RefineError> {
     let mesh = job.mesh;
     give_pinned_vertices_sides(&mesh, layout);
@@ -49,7 +50,7 @@ pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut L
     vertices.retain(|&vertex| mesh.role(vertex) != Role::Vacant);
     vertices.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));
 
-    let mut pits = Vec::new();
+    let (mut pits, before) = (Vec::new(), vertices.len());
     for _ in 0..MOST_ROUNDS {
         worker.tend_rivers(&rivers)?;
         let is_changed = !worker.fresh.is_empty();
@@ -71,6 +72,10 @@ pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut L
         if !is_changed && worker.fresh.is_empty() {
             break;
         }
+    }
+    if pits.is_empty() && worker.fresh.is_empty() && job.goal.effort != Effort::Fast {
+        worker.thin_around(&vertices[before..], &rivers::Network::of(&mesh, &rivers));
+        job.terrain.check()?;
     }
     layout.append(worker.supply.layout);
     let unmended =

@@ -15,13 +15,17 @@ const DEEPEST_CUT: f64 = 0.5;
 
 /// The vertices on rivers in a fixed order, and the neighbours of each along them.
 #[derive(Default)]
-struct Network {
+pub struct Network {
     vertices: Vec<Vertex>,
     along: HashMap<Vertex, Vec<Vertex>>,
 }
 
 impl Network {
-    fn of(mesh: &Mesh, rivers: &[[Vertex; 2]]) -> Self {
+    pub fn holds(&self, vertex: Vertex) -> bool {
+        self.along.contains_key(&vertex)
+    }
+
+    pub fn of(mesh: &Mesh, rivers: &[[Vertex; 2]]) -> Self {
         let mut network = Self::default();
         for &[start, end] in rivers {
             // On the outline, sides run one way only.
@@ -53,8 +57,7 @@ impl Worker<'_> {
                 self.cut_through_bumps(vertex, &network, &mut tried);
             }
         }
-        let is_on_rivers =
-            |triangle: Triangle| (0..3).all(|side| network.along.contains_key(&mesh.start_of(triangle.side(side))));
+        let is_on_rivers = |triangle: Triangle| (0..3).all(|side| network.holds(mesh.start_of(triangle.side(side))));
         for &vertex in &network.vertices {
             let star: Vec<_> = mesh.spokes(vertex).map(|side| side.triangle()).collect();
             for triangle in star {
