@@ -30,9 +30,15 @@ impl Worker<'_> {
             }
             let unreached = aim.filter(|&aim: &Point| (aim - here).reach() > ON_EDGE).map(|aim| (aim, true));
             let mut next = None;
-            for (target, is_straight) in unreached.into_iter().chain(self.targets(vertex, drainage)) {
+            let targets: Vec<_> = unreached.into_iter().chain(self.targets(vertex, drainage)).collect();
+            // Between the nodes there is a choice of places, and one that leaves no thin triangle comes first.
+            let choosy =
+                targets.iter().filter(|_| !here.is_node() && unreached.is_none()).map(|&target| (target, true));
+            for ((target, is_straight), must_be_shapely) in choosy.chain(targets.iter().map(|&target| (target, false)))
+            {
                 if target.z <= here.z {
-                    next = self.step_towards(vertex, target, is_straight)?.filter(|&next| visited.insert(next));
+                    let step = self.step_towards(vertex, target, is_straight, must_be_shapely)?;
+                    next = step.filter(|&next| visited.insert(next));
                 }
                 if next.is_some() {
                     aim = is_straight.then_some(target);
@@ -108,6 +114,7 @@ impl Worker<'_> {
         vertex: Vertex,
         target: Point,
         is_straight: bool,
+        must_be_shapely: bool,
     ) -> Result<Option<Vertex>, RefineError> {
         let (mesh, here) = (self.mesh, self.mesh.point(vertex));
         let (way, margin) = (target - here, ON_EDGE * (target - here).reach());
@@ -127,7 +134,7 @@ impl Worker<'_> {
             a.cross(way) >= -ON_EDGE * a.reach() && way.cross(b) >= -ON_EDGE * b.reach()
         };
         let Some(spoke) = mesh.spokes(vertex).find(faces_target) else { return Ok(None) };
-        if let Some(added) = self.add_neighbour(vertex, spoke, target)? {
+        if let Some(added) = self.add_neighbour(vertex, spoke, target, must_be_shapely)? {
             return Ok(Some(added));
         }
         let (far_side, [a, b]) = (spoke.next(), mesh.ends(spoke.next()));
@@ -145,7 +152,7 @@ impl Worker<'_> {
                 return Ok(Some(across.vertex));
             }
             if let Outcome::Inserted = self.insert_node(spoke.triangle(), target.node())? {
-                return self.step_towards(vertex, target, is_straight);
+                return self.step_towards(vertex, target, is_straight, must_be_shapely);
             }
         }
         if !self.has_lines {
@@ -153,24 +160,36 @@ impl Worker<'_> {
         }
         let on_the_way = here.towards(target, to_far_side);
         let on_the_way = self.scanner.nearby.drape_line(on_the_way.x, on_the_way.y);
-        if on_the_way.z <= here.z { self.add_neighbour(vertex, spoke, on_the_way) } else { Ok(None) }
+        if on_the_way.z <= here.z { self.add_neighbour(vertex, spoke, on_the_way, must_be_shapely) } else { Ok(None) }
+    }
+
+    pub(super) fn fan_is_shapely(&self, apex: Point) -> bool {
+        let metric = self.ground.metric_at(apex);
+        self.rim.windows(2).all(|edge| self.shape.accepts(metric, &[apex, edge[0].start.at, edge[1].start.at]))
     }
 
     /// Inserts a point, but only if that gives it an edge to `vertex`.
-    fn add_neighbour(&mut self, vertex: Vertex, spoke: Side, point: Point) -> Result<Option<Vertex>, RefineError> {
+    fn add_neighbour(
+        &mut self,
+        vertex: Vertex,
+        spoke: Side,
+        point: Point,
+        must_be_shapely: bool,
+    ) -> Result<Option<Vertex>, RefineError> {
         let (first, splits) = match self.locate(spoke.triangle(), point) {
             Ok(Place::Inside(home)) => (home.side(0), false),
             Ok(Place::OnFixed(side)) => (side, true),
             _ => return Ok(None),
         };
         let is_open = self.open_cavity(first, splits, point, self.ground.metric_at(point)).is_ok();
-        if !is_open || !self.rim.iter().any(|edge| edge.start.vertex == vertex) {
+        let is_shapely = is_open && self.fan_is_shapely(point);
+        if !is_open || (must_be_shapely && !is_shapely) || !self.rim.iter().any(|edge| edge.start.vertex == vertex) {
             return Ok(None);
         }
         let outcome =
             if splits { self.split_at(first, point, Need::Firm)? } else { self.fill_around(point, Need::Firm)? };
         let added = self.left.vertices.last().filter(|_| matches!(outcome, Outcome::Inserted)).map(|&(added, _)| added);
-        self.spared.extend(added.filter(|_| !point.is_node()));
+        self.spared.extend(added.filter(|_| !point.is_node() && (splits || !is_shapely)));
         Ok(added)
     }
 }

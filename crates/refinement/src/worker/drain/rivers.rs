@@ -102,26 +102,31 @@ impl Worker<'_> {
         }
     }
 
-    /// Puts a vertex in the middle of a triangle's longest free side, or else at its centre.
+    /// Breaks a triangle up with a vertex beyond its longest free side, on it, or at its centre.
     fn add_bank(&mut self, triangle: Triangle) -> Result<(), RefineError> {
         let (mesh, [a, b, c]) = (self.mesh, self.mesh.points(triangle));
-        let free = (0..3)
-            .map(|index| triangle.side(index))
-            .filter(|&side| !mesh.across(side).is_fixed())
-            .map(|side| mesh.ends(side));
-        let longest = free.max_by(|a, b| (a[1] - a[0]).length().total_cmp(&(b[1] - b[0]).length()));
-        let is_wedge = mesh.fixed_sides(triangle).count() > 1;
-        for at in longest
-            .map(|[start, end]| start.towards(end, 0.5))
-            .into_iter()
-            .chain([a.towards(b, 0.5).towards(c, 1.0 / 3.0)])
-        {
-            let point = self.scanner.nearby.drape_line(at.x, at.y);
-            if let Ok(Place::Inside(home)) = self.locate(triangle, point)
-                && self.open_cavity(home.side(0), false, point, self.ground.metric_at(point)).is_ok()
+        let free = (0..3).map(|index| triangle.side(index)).filter(|&side| !mesh.across(side).is_fixed());
+        let length = |[start, end]: &[Point; 2]| (*end - *start).length();
+        let longest = free.map(|side| mesh.ends(side)).max_by(|a, b| length(a).total_cmp(&length(b)));
+        let beyond = |[start, end]: [Point; 2], share: f64| {
+            let (middle, along) = (start.towards(end, 0.5), end - start);
+            Point { x: middle.x + share * along.y, y: middle.y - share * along.x, ..middle }
+        };
+        let centre = a.towards(b, 0.5).towards(c, 1.0 / 3.0);
+        let places = |shares: &[f64]| -> Vec<Point> {
+            shares.iter().filter_map(|&share| Some(beyond(longest?, share))).chain([centre]).collect()
+        };
+        let shapely = places(&[0.45, 0.8, 0.3, 0.15, 0.0]).into_iter().map(|at| (at, true));
+        for (at, must_be_shapely) in shapely.chain(places(&[0.0]).into_iter().map(|at| (at, false))) {
+            let Ok(Place::Inside(home)) = self.locate(triangle, at) else { continue };
+            let point = self.scanner.nearby.drape(at.x, at.y);
+            let point = if must_be_shapely { point } else { self.scanner.nearby.drape_line(at.x, at.y) };
+            if self.open_cavity(home.side(0), false, point, self.ground.metric_at(point)).is_ok()
+                && self.hole.contains(&triangle)
+                && (!must_be_shapely || self.fan_is_shapely(point))
                 && let Outcome::Inserted = self.fill_around(point, Need::Wish)?
             {
-                self.spared.extend(self.left.vertices.last().filter(|_| is_wedge).map(|&(added, _)| added));
+                self.spared.extend(self.left.vertices.last().filter(|_| !must_be_shapely).map(|&(added, _)| added));
                 break;
             }
         }
