@@ -170,7 +170,8 @@ pub fn search(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
     let count = |work: &[Work]| work.iter().map(|work| work.vertices.len()).sum::<usize>();
     let mut work = removable(&job.mesh, layout);
     let enough = count(&work) as f64 * SHARE_LEFT_ENOUGH;
-    for pass in 0.. {
+    let mut pass = 0;
+    loop {
         let vertices = count(&work);
         let size = (SEARCH_WIDTH * (job.terrain.valid_nodes() / vertices.max(1)).isqrt() as u64).max(WINDOW);
         // Steps of the golden ratio keep each pass's borders far from those of the last few.
@@ -192,8 +193,8 @@ pub fn search(job: &Job, layout: &mut Layout, progress: &(dyn Fn(f64) + Sync)) -
         if vertices == 0 || (pass + 1 >= FEWEST_PASSES && gain < least_gain) {
             return finish(job, left, 2 * size, Depth::Search(pass + 1), layout);
         }
+        pass += 1;
     }
-    Ok(())
 }
 
 /// Rounds whose windows double from `size`, until one holds the whole grid.
