@@ -87,7 +87,7 @@ pub struct Args {
     #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
     simplify: Option<Distance>,
 
-    /// Leave no pit: change the DEM as little as it takes, with level lakes and rivers that descend
+    /// Leave no pit: breach or fill the DEM, with level lakes and rivers that descend; the summary says what changed
     #[arg(long, requires = "refined", conflicts_with = "stride", help_heading = "Water")]
     drain: bool,
     /// Write the conditioned DEM, which the tolerance then refers to

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use rasputin_pog::Dem;
-use rasputin_raster::{
-    Crs, CrsKind, Geometry, HeightSource, Heights, ReadError, Shape, Window, reproject_where_possible,
-};
+use rasputin_raster::{Cropped, Crs, CrsKind, Geometry, Shape, Window, reproject_where_possible};
 
 use crate::Unmeshable;
 
@@ -32,7 +30,8 @@ pub(crate) fn fit(dem: &mut Dem, map: Option<&Crs>) -> Result<usize, Unmeshable>
                 if shape.rows < 2 || shape.cols < 2 {
                     return Err(Unmeshable::TooSmall { rows: shape.rows, cols: shape.cols });
                 }
-                dem.heights = Arc::new(Rows { source: dem.heights.clone(), first: north, shape });
+                let window = Window { row: north, ..Window::whole(shape) };
+                dem.heights = Arc::new(Cropped { source: dem.heights.clone(), window });
                 dem.geometry.shape = shape;
                 dem.geometry.first[1] += north as f64;
             }
@@ -57,24 +56,4 @@ fn repeats_first_column(geometry: &Geometry, own: &Crs, map: &Crs) -> Result<boo
 pub(crate) fn goes_round(dem: &Dem) -> bool {
     let width = (dem.geometry.shape.cols as f64 + SAME_PLACE) * dem.geometry.spacing[0];
     dem.crs().and_then(Crs::full_turn).is_some_and(|turn| width >= turn)
-}
-
-struct Rows {
-    source: Arc<dyn HeightSource + Send>,
-    first: usize,
-    shape: Shape,
-}
-
-impl HeightSource for Rows {
-    fn shape(&self) -> Shape {
-        self.shape
-    }
-
-    fn read_unit(&self) -> Shape {
-        self.source.read_unit()
-    }
-
-    fn read(&self, window: Window) -> Result<Heights, ReadError> {
-        self.source.read(Window { row: window.row + self.first, ..window })
-    }
 }

@@ -104,8 +104,7 @@ pub fn shape_start(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
 
 /// Inserts the nodes of these tickets into a mesh that meets the job's goal, and keeps that goal.
 pub fn insert(job: &Job, extra: Vec<Ticket>, layout: &mut Layout) -> Result<(), RefineError> {
-    let everywhere = Region { west: f64::MIN, north: f64::MIN, east: f64::MAX, south: f64::MAX };
-    layout.append(worker::run(job, everywhere, Depth::Full, Work { extra, ..Work::default() })?.1);
+    layout.append(worker::run(job, Region::EVERYWHERE, Depth::Full, Work { extra, ..Work::default() })?.1);
     Ok(job.terrain.check()?)
 }
 

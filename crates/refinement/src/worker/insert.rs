@@ -132,6 +132,13 @@ impl Worker<'_> {
         })
     }
 
+    /// Whether each triangle from `apex` to the open rim has an acceptable shape.
+    #[inline(always)]
+    pub(super) fn fan_is_shapely(&self, apex: Point) -> bool {
+        let metric = self.ground.metric_at(apex);
+        self.rim.windows(2).all(|edge| self.shape.accepts(metric, &[apex, edge[0].start.at, edge[1].start.at]))
+    }
+
     /// Makes `point` a free vertex in the cavity that was opened for it.
     #[inline(always)]
     pub(super) fn fill_around(&mut self, point: Point, need: Need) -> Result<Outcome, RefineError> {

@@ -87,6 +87,8 @@ pub struct Region {
 }
 
 impl Region {
+    pub const EVERYWHERE: Self = Self { west: f64::MIN, north: f64::MIN, east: f64::MAX, south: f64::MAX };
+
     #[inline(always)]
     fn holds(&self, point: Point) -> bool {
         point.x >= self.west && point.x < self.east && point.y >= self.north && point.y < self.south

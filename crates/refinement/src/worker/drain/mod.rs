@@ -44,8 +44,7 @@ pub fn drain(job: &Job, drainage: &Drainage, rivers: &[[u32; 2]], layout: &mut L
     give_pinned_vertices_sides(&mesh, layout);
     let first_slots: Vec<_> = layout.vertices.iter().flat_map(|chunk| chunk.slots()).map(Vertex).collect();
     let rivers: Vec<_> = rivers.iter().map(|ends| ends.map(|end| first_slots[end as usize])).collect();
-    let everywhere = Region { west: f64::MIN, north: f64::MIN, east: f64::MAX, south: f64::MAX };
-    let mut worker = Worker::new(job, everywhere, Depth::Full, Work::default());
+    let mut worker = Worker::new(job, Region::EVERYWHERE, Depth::Full, Work::default());
     let mut vertices = first_slots;
     vertices.retain(|&vertex| mesh.role(vertex) != Role::Vacant);
     vertices.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));

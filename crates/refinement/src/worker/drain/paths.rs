@@ -163,11 +163,6 @@ impl Worker<'_> {
         if on_the_way.z <= here.z { self.add_neighbour(vertex, spoke, on_the_way, must_be_shapely) } else { Ok(None) }
     }
 
-    pub(super) fn fan_is_shapely(&self, apex: Point) -> bool {
-        let metric = self.ground.metric_at(apex);
-        self.rim.windows(2).all(|edge| self.shape.accepts(metric, &[apex, edge[0].start.at, edge[1].start.at]))
-    }
-
     /// Inserts a point, but only if that gives it an edge to `vertex`.
     fn add_neighbour(
         &mut self,

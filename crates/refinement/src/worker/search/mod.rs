@@ -230,17 +230,15 @@ impl Worker<'_> {
     /// Also notes the worst nodes of the fan.
     #[inline(always)]
     fn fan_is_sound(&mut self, apex: Point) -> bool {
-        let (count, metric, mut is_shapely) = (self.rim.len() - 1, self.ground.metric_at(apex), true);
+        let count = self.rim.len() - 1;
         for (index, edge) in self.rim.windows(2).enumerate() {
-            let corners = [apex, edge[0].start.at, edge[1].start.at];
-            is_shapely &= self.shape.accepts(metric, &corners);
-            self.batch.set(index, &corners);
+            self.batch.set(index, &[apex, edge[0].start.at, edge[1].start.at]);
         }
         let beyond = self.scanner.beyond_tolerance(&mut self.batch, count);
         for index in 0..count {
             self.note_witness(self.batch.worst[index]);
         }
-        is_shapely && beyond == 0
+        beyond == 0 && self.fan_is_shapely(apex)
     }
 
     #[inline(always)]
