@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rasputin_mesh::{Angles, Sliver, Tin};
+use rasputin_mesh::{Angles, Column, Sliver, Tin};
 use rasputin_pog::{Dem, Registration, Shift};
 use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
 use rasputin_refinement::{Constraints, RefineError};
@@ -26,6 +26,8 @@ pub struct Mesh {
     /// x, y and z are in the CRS's unit; z is in metres if that is an angle.
     pub tin: Tin,
     pub crs: Option<Crs>,
+    /// The attributes of the triangles.
+    pub columns: Vec<Column>,
     pub record: Record,
     /// What the bound refers to, if the mesh was made to drain.
     pub conditioned: Option<ConditionedDem>,
@@ -208,7 +210,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         thinnest: angles.thinnest.into_iter().map(located).collect(),
         ..record
     };
-    Ok(Mesh { tin, crs, record, conditioned, phases })
+    Ok(Mesh { tin, crs, columns: Vec::new(), record, conditioned, phases })
 }
 
 /// The part of the record that is known before there is a mesh.
