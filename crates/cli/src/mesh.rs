@@ -95,14 +95,18 @@ pub struct Args {
     #[arg(requires = "drain", help_heading = "Water")]
     save_dem: Option<PathBuf>,
 
-    /// Where to write the mesh; may be repeated [default: the DEM's stem and .vtk, in this folder]
+    /// Where to write the mesh, as .vtk, .vtu, .nc, .2dm, .msh, .gpkg, .ply or .csv; may be repeated
+    /// [default: the DEM's stem and .vtk, in this folder]
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
     #[arg(help_heading = "Output")]
     out: Vec<MeshFile>,
     /// The mesh's CRS, as a code, WKT or PROJ string [default: the DEM's if true to scale, else local UTM]
     #[arg(long, value_name = "CRS", help_heading = "Output")]
     out_crs: Option<Crs>,
-    /// Write numbers as text
+    /// Give each triangle its area, mean height, slope, aspect and neighbours; .csv and .gpkg always have them
+    #[arg(long, help_heading = "Output")]
+    cell_geometry: bool,
+    /// Write the numbers of .vtk, .vtu and .ply as text
     #[arg(long, help_heading = "Output")]
     ascii: bool,
     /// Write the run's figures and the SHA-256 of each output
@@ -112,7 +116,7 @@ pub struct Args {
     /// Print the run's figures and the time of each phase
     #[arg(long, help_heading = "Output")]
     stats: bool,
-    /// Let the default output name replace a file that rasputin did not write
+    /// Let a .gpkg, a .nc or the default output name replace a file that rasputin did not write
     #[arg(long, help_heading = "Output")]
     overwrite: bool,
 
@@ -212,6 +216,7 @@ impl Args {
                 self.out.clone()
             },
             encoding: if self.ascii { Encoding::Ascii } else { Encoding::Binary },
+            cell_geometry: self.cell_geometry,
             record: self.record.clone(),
             conditioned_dem: self.save_dem.clone(),
             overwrite: self.overwrite,

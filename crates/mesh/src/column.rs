@@ -17,3 +17,10 @@ pub enum Values {
     /// Indices into `names`; -1 where a triangle has none.
     Named { indices: Vec<i32>, names: Vec<String> },
 }
+
+impl Values {
+    /// Empty unless the values are named.
+    pub fn names(&self) -> &[String] {
+        if let Self::Named { names, .. } = self { names } else { &[] }
+    }
+}

@@ -1,9 +1,10 @@
 //! Legacy VTK 4.2 unstructured grids, which old and new readers alike can load.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
-use crate::encoder::write_array;
-use crate::{Line, Tin};
+use crate::encoder::{Layout, Sink, write_numbers};
+use crate::number::Number;
+use crate::{Encoding, Export, Line, Tin};
 
 /// The first line, and the words that open the title on the second.
 const SIGNATURE: &str = "# vtk DataFile Version 4.2\nrasputin mesh";
@@ -14,15 +15,9 @@ const NO_ID: i64 = -1;
 /// A double holds every whole number up to this one.
 const LARGEST_EXACT_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Encoding {
-    #[default]
-    Binary,
-    Ascii,
-}
-
 /// Writes `tin`, with `facts` as `key=value` in the title line.
-pub fn write(out: &mut (impl Write + Send), tin: &Tin, facts: &[(&str, String)], encoding: Encoding) -> io::Result<()> {
+pub fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
+    let &Export { tin, facts, encoding, .. } = export;
     let (points, triangles, lines) = (tin.points.len(), tin.triangles.len(), tin.lines.len());
     let (cells, numbers) = (triangles + lines, 4 * triangles + 3 * lines);
     if i32::try_from(numbers).is_err() {
@@ -73,13 +68,13 @@ pub fn is_ours(mut file: impl Read) -> bool {
     file.read_exact(&mut start).is_ok() && start == SIGNATURE.as_bytes()
 }
 
-struct Sections<'a, W> {
-    out: &'a mut W,
+struct Sections<'a, 'b> {
+    out: &'a mut Sink<'b>,
     encoding: Encoding,
     tin: &'a Tin,
 }
 
-impl<W: Write + Send> Sections<'_, W> {
+impl Sections<'_, '_> {
     fn line(&mut self, text: String) -> io::Result<()> {
         self.out.write_all((text + "\n").as_bytes())
     }
@@ -118,56 +113,6 @@ impl<W: Write + Send> Sections<'_, W> {
         items: &[T],
         numbers: impl Fn(&T) -> [V; N] + Sync,
     ) -> io::Result<()> {
-        match self.encoding {
-            Encoding::Binary => write_array(self.out, items, |chunk, bytes| {
-                let width = size_of::<V>();
-                bytes.resize(chunk.len() * N * width, 0);
-                for (item, slots) in chunk.iter().zip(bytes.chunks_exact_mut(N * width)) {
-                    for (number, slot) in numbers(item).into_iter().zip(slots.chunks_exact_mut(width)) {
-                        number.put_big_endian(slot);
-                    }
-                }
-            }),
-            Encoding::Ascii => write_array(self.out, items, |chunk, bytes| {
-                for (index, number) in chunk.iter().flat_map(|item| numbers(item).into_iter().enumerate()) {
-                    number.push_text(bytes);
-                    bytes.push(if index + 1 < N { b' ' } else { b'\n' });
-                }
-            }),
-        }
+        write_numbers(self.out, self.encoding.layout(Layout::BigEndian), items.len(), |index| numbers(&items[index]))
     }
 }
-
-trait Number {
-    fn put_big_endian(self, slot: &mut [u8]);
-    /// The fewest digits that read back as the same number.
-    fn push_text(self, text: &mut Vec<u8>);
-}
-
-impl Number for f64 {
-    #[inline]
-    fn put_big_endian(self, slot: &mut [u8]) {
-        slot.copy_from_slice(&self.to_be_bytes());
-    }
-
-    fn push_text(self, text: &mut Vec<u8>) {
-        text.extend_from_slice(ryu::Buffer::new().format(self).as_bytes());
-    }
-}
-
-macro_rules! integers {
-    ($($integer:ty),*) => {$(
-        impl Number for $integer {
-            #[inline]
-            fn put_big_endian(self, slot: &mut [u8]) {
-                slot.copy_from_slice(&self.to_be_bytes());
-            }
-
-            fn push_text(self, text: &mut Vec<u8>) {
-                text.extend_from_slice(itoa::Buffer::new().format(self).as_bytes());
-            }
-        }
-    )*};
-}
-
-integers!(u32, i32, i64);

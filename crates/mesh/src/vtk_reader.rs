@@ -214,7 +214,8 @@ fn damage(cause: impl Into<String>) -> io::Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vtk::{Encoding, write};
+    use crate::vtk::write;
+    use crate::{Encoding, Export};
 
     fn square() -> Tin {
         // The first byte of the first number is a blank in ASCII, which a reader must not skip.
@@ -228,7 +229,8 @@ mod tests {
 
     fn written(encoding: Encoding) -> Vec<u8> {
         let mut bytes = Vec::new();
-        write(&mut bytes, &square(), &[("crs", "EPSG:25833".into())], encoding).unwrap();
+        write(&mut bytes, &Export { facts: &[("crs", "EPSG:25833".into())], encoding, ..Export::new(&square()) })
+            .unwrap();
         bytes
     }
 
@@ -249,7 +251,7 @@ mod tests {
             {
                 let (tin, mut bytes) =
                     (Tin { lines: lines.into(), catchment_ids: ids.clone(), ..square() }, Vec::new());
-                write(&mut bytes, &tin, &[], encoding).unwrap();
+                write(&mut bytes, &Export { encoding, ..Export::new(&tin) }).unwrap();
                 assert_eq!(VtkFile::read(&bytes[..]).unwrap().tin, tin);
                 assert!(VtkFile::read(&bytes[..bytes.len() - 3]).is_err());
             }

@@ -1,7 +1,6 @@
 //! Angles against known shapes, and VTK files as an independent reader sees them.
 
-use rasputin_mesh::vtk::{self, Encoding};
-use rasputin_mesh::{Angles, Tin};
+use rasputin_mesh::{Angles, Encoding, Export, Tin, vtk};
 use vtkio::model::{Attribute, CellType, DataSet, Piece, Vtk};
 
 /// Separate right triangles, each with one of these angles, at each corner in turn.
@@ -35,7 +34,8 @@ fn vtkio_reads_back_every_number() {
     let tin = wedges((0..40_000).map(|index| 1.0 + f64::from(index) / 1000.0));
     for encoding in [Encoding::Binary, Encoding::Ascii] {
         let mut bytes = Vec::new();
-        vtk::write(&mut bytes, &tin, &[("crs", "EPSG:25833".into())], encoding).unwrap();
+        vtk::write(&mut bytes, &Export { facts: &[("crs", "EPSG:25833".into())], encoding, ..Export::new(&tin) })
+            .unwrap();
         assert!(vtk::is_ours(&bytes[..]));
         let file = Vtk::parse_legacy_be(&bytes[..]).unwrap();
         assert_eq!(file.title, "rasputin mesh crs=EPSG:25833");

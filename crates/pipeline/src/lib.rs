@@ -13,6 +13,7 @@
 
 mod drain;
 mod error;
+mod ground;
 mod map_crs;
 mod memory;
 mod meshable;
@@ -32,9 +33,8 @@ mod verification;
 pub use drain::{Change, Changed, ConditionedDem, DrainRecord};
 pub use error::{Error, Unmeshable, Unusable};
 pub use meshing::{Mesh, Phases, mesh, run};
-pub use outputs::{Format, MeshFile, Outputs};
-pub use rasputin_mesh::vtk::Encoding;
-pub use rasputin_mesh::{Column, Tin, Values};
+pub use outputs::{MeshFile, Outputs};
+pub use rasputin_mesh::{Column, Encoding, Format, Tin, Values};
 pub use rasputin_pog::{BoundingBox, Dem, DemSource, Registration, Rung};
 pub use rasputin_raster::{Crs, Declared, HeightUnit, Placement};
 pub use rasputin_refinement::{Effort, Instructions};

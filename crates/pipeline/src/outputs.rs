@@ -1,19 +1,17 @@
 //! The files of a run: which they are, whether they may be written, and writing them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rasputin_mesh::vtk::{self, Encoding};
+use rasputin_mesh::{Encoding, Export, Format, MapCrs, cell_geometry};
+use rasputin_raster::CrsKind;
 use rasputin_staging::Staged;
 
+use crate::ground::ground;
 use crate::{Error, InvalidSetting, Mesh, WrittenFile};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Vtk,
-}
 
 /// Where to write a mesh, and in which format.
 #[derive(Clone, Debug)]
@@ -28,10 +26,10 @@ impl MeshFile {
     /// The suffix picks the format.
     pub fn new(path: impl Into<PathBuf>) -> Result<Self, InvalidSetting> {
         let path = path.into();
-        let format = match path.extension().map(|suffix| suffix.to_ascii_lowercase()) {
-            Some(suffix) if suffix == "vtk" => Format::Vtk,
-            _ => return Err(InvalidSetting::new("the suffix picks the format, and must be .vtk")),
-        };
+        let format = Format::of(&path).ok_or_else(|| {
+            let suffixes: Vec<_> = Format::SUFFIXES.iter().map(|(suffix, _)| format!(".{suffix}")).collect();
+            InvalidSetting::new(format!("the suffix picks the format, and must be one of {}", suffixes.join(" ")))
+        })?;
         Ok(Self { path, format, implied: false })
     }
 
@@ -61,10 +59,12 @@ pub(crate) fn sidecar_of(mesh: &Path) -> PathBuf {
 pub struct Outputs {
     pub meshes: Vec<MeshFile>,
     pub encoding: Encoding,
+    /// Gives mesh formats the geometric columns that tables always have.
+    pub cell_geometry: bool,
     pub record: Option<PathBuf>,
     /// A GeoTIFF of the conditioned DEM, if the mesh is made to drain.
     pub conditioned_dem: Option<PathBuf>,
-    /// Lets an implied name replace a file that another program wrote.
+    /// Lets an implied name, a GeoPackage or a NetCDF file replace a file that another program wrote.
     pub overwrite: bool,
 }
 
@@ -86,8 +86,10 @@ impl Outputs {
                 return Err(refusal(&path, "it is named twice among --out, --record and --save-dem"));
             }
         }
-        let is_foreign = |path: &Path| path.exists() && !File::open(path).is_ok_and(vtk::is_ours);
-        match self.meshes.iter().find(|file| file.implied && !self.overwrite && is_foreign(&file.path)) {
+        let is_foreign = |MeshFile { path, format, implied }: &&MeshFile| {
+            (*implied || format.is_guarded()) && path.exists() && !File::open(path).is_ok_and(|old| format.is_ours(old))
+        };
+        match self.meshes.iter().filter(|_| !self.overwrite).find(is_foreign) {
             Some(file) => Err(refusal(&file.path, "rasputin did not write the file there; use --out or --overwrite")),
             None => Ok(()),
         }
@@ -101,11 +103,30 @@ impl Outputs {
             Ok::<_, Error>((path, file))
         };
         let (mut staged, mut stale) = (Vec::new(), Vec::new());
+        let has_geometry = |file: &MeshFile| self.cell_geometry || file.format.is_table();
+        let geometry = match self.meshes.iter().find(|file| has_geometry(file)) {
+            Some(file) => {
+                let ground = ground(mesh).map_err(|cause| refusal(&file.path, &cause.to_string()))?;
+                cell_geometry(&mesh.tin, &ground)
+            }
+            None => Vec::new(),
+        };
+        let facts = title_facts(mesh);
+        let crs = mesh.crs.as_ref().map(|crs| MapCrs {
+            name: &crs.name,
+            code: crs.code.as_deref(),
+            wkt: &crs.wkt,
+            is_geographic: crs.kind == CrsKind::Geographic,
+            unit: crs.unit,
+        });
         for file in &self.meshes {
-            staged.push(stage(file.path.clone(), &|out| match file.format {
-                Format::Vtk => vtk::write(out, &mesh.tin, &title_facts(mesh), self.encoding),
-            })?);
-            match mesh.crs.as_ref().filter(|crs| crs.code.is_none()) {
+            let bare = if file.format.is_table() { Export::table(&mesh.tin) } else { Export::new(&mesh.tin) };
+            let mut export = Export { crs, facts: &facts, encoding: self.encoding, ..bare };
+            export
+                .columns
+                .extend(geometry.iter().filter(|_| has_geometry(file)).chain(&mesh.columns).map(Cow::Borrowed));
+            staged.push(stage(file.path.clone(), &|out| file.format.write(out, &export))?);
+            match mesh.crs.as_ref().filter(|crs| file.format.needs_sidecar(crs.code.is_some())) {
                 Some(crs) => staged.push(stage(file.sidecar(), &|out| writeln!(out, "{}", crs.wkt))?),
                 None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
             }
