@@ -10,10 +10,12 @@ use crate::{Export, csv, vtk};
 pub enum Format {
     Vtk,
     Csv,
+    /// Needs GDAL and SQLite, so `rasputin-vector` writes and recognises it.
+    Gpkg,
 }
 
 impl Format {
-    pub const SUFFIXES: &[(&str, Self)] = &[("vtk", Self::Vtk), ("csv", Self::Csv)];
+    pub const SUFFIXES: &[(&str, Self)] = &[("vtk", Self::Vtk), ("gpkg", Self::Gpkg), ("csv", Self::Csv)];
 
     pub fn of(path: &Path) -> Option<Self> {
         let suffix = path.extension()?;
@@ -22,12 +24,12 @@ impl Format {
 
     /// A table always has the columns of [`crate::cell_geometry`] and `catchment_id`.
     pub fn is_table(self) -> bool {
-        matches!(self, Self::Csv)
+        matches!(self, Self::Csv | Self::Gpkg)
     }
 
     /// Whether a file of this kind is likely to be someone's data, and so is replaced only if it is ours.
     pub fn is_guarded(self) -> bool {
-        false
+        matches!(self, Self::Gpkg)
     }
 
     /// Known only for VTK and the guarded formats.
@@ -43,6 +45,7 @@ impl Format {
         match self {
             Self::Vtk => !crs_has_code,
             Self::Csv => true,
+            Self::Gpkg => false,
         }
     }
 
@@ -50,6 +53,7 @@ impl Format {
         match self {
             Self::Vtk => vtk::write(out, export),
             Self::Csv => csv::write(out, export),
+            Self::Gpkg => Err(io::Error::other("a GeoPackage cannot be written to a stream")),
         }
     }
 }

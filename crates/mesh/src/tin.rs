@@ -43,6 +43,29 @@ pub enum Kind {
 }
 
 impl Kind {
+    const NAMED: [(Self, &str); 12] = [
+        (Self::River, "river"),
+        (Self::Road, "road"),
+        (Self::Railway, "railway"),
+        (Self::Coastline, "coastline"),
+        (Self::Contour, "contour"),
+        (Self::Wall, "wall"),
+        (Self::Ditch, "ditch"),
+        (Self::Breakline, "breakline"),
+        (Self::Lake, "lake"),
+        (Self::Catchment, "catchment"),
+        (Self::Domain, "domain"),
+        (Self::DataEdge, "data_edge"),
+    ];
+
+    pub fn in_mask(mask: u32) -> impl Iterator<Item = Self> {
+        Self::NAMED.into_iter().map(|(kind, _)| kind).filter(move |kind| mask & kind.bit() != 0)
+    }
+
+    pub const fn name(self) -> &'static str {
+        Self::NAMED[self as usize].1
+    }
+
     pub const fn bit(self) -> u32 {
         1 << self as u32
     }

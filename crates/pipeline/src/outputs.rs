@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use rasputin_mesh::{Encoding, Export, Format, MapCrs, cell_geometry};
 use rasputin_raster::CrsKind;
 use rasputin_staging::Staged;
+use rasputin_vector::mesh_package;
 
 use crate::ground::ground;
 use crate::{Error, InvalidSetting, Mesh, WrittenFile};
@@ -82,12 +83,17 @@ impl Outputs {
             }
             // Dropped at once, so that an interrupted run leaves nothing behind.
             let trial = Staged::create(&path, false).map_err(failure(&path))?;
+            check_not_in_use(&path, &trial)?;
             if !destinations.insert(trial.destination().to_owned()) {
                 return Err(refusal(&path, "it is named twice among --out, --record and --save-dem"));
             }
         }
         let is_foreign = |MeshFile { path, format, implied }: &&MeshFile| {
-            (*implied || format.is_guarded()) && path.exists() && !File::open(path).is_ok_and(|old| format.is_ours(old))
+            let is_ours = || match format {
+                Format::Gpkg => rasputin_vector::is_ours(path),
+                _ => File::open(path).is_ok_and(|old| format.is_ours(old)),
+            };
+            (*implied || format.is_guarded()) && path.exists() && !is_ours()
         };
         match self.meshes.iter().filter(|_| !self.overwrite).find(is_foreign) {
             Some(file) => Err(refusal(&file.path, "rasputin did not write the file there; use --out or --overwrite")),
@@ -125,7 +131,10 @@ impl Outputs {
             export
                 .columns
                 .extend(geometry.iter().filter(|_| has_geometry(file)).chain(&mesh.columns).map(Cow::Borrowed));
-            staged.push(stage(file.path.clone(), &|out| file.format.write(out, &export))?);
+            staged.push(stage(file.path.clone(), &|out| match file.format {
+                Format::Gpkg => mesh_package::write(out.path(), &export, mesh.crs.as_ref()).and_then(|()| out.rehash()),
+                format => format.write(out, &export),
+            })?);
             match mesh.crs.as_ref().filter(|crs| file.format.needs_sidecar(crs.code.is_some())) {
                 Some(crs) => staged.push(stage(file.sidecar(), &|out| writeln!(out, "{}", crs.wkt))?),
                 None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
@@ -166,6 +175,14 @@ fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
         ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),
     ];
     facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+}
+
+/// Fails if the file is a GeoPackage that another program is editing.
+pub(crate) fn check_not_in_use(path: &Path, file: &Staged) -> Result<(), Error> {
+    mesh_package::pending_edits(file.destination()).map_or(Ok(()), |journal| {
+        let journal = journal.display();
+        Err(refusal(path, &format!("another program keeps edits to it in {journal}; close it there, or change --out")))
+    })
 }
 
 pub(crate) fn failure(path: &Path) -> impl Fn(io::Error) -> Error {

@@ -83,6 +83,15 @@ impl Staged {
     pub fn path(&self) -> &Path {
         self.file.path()
     }
+
+    /// Brings the digest up to date after a library has written to [`Self::path`].
+    pub fn rehash(&mut self) -> io::Result<()> {
+        if let Some(hasher) = &mut self.hasher {
+            hasher.reset();
+            io::copy(&mut io::BufReader::with_capacity(1 << 18, self.file.reopen()?), hasher)?;
+        }
+        Ok(())
+    }
 }
 
 impl Write for Staged {

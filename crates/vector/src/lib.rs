@@ -3,6 +3,7 @@
 mod extent;
 mod ffi;
 mod layer;
+pub mod mesh_package;
 mod paths;
 mod shapes;
 mod source;

@@ -13,6 +13,8 @@ use crate::Point;
 
 /// The description of each layer that we write.
 const MARK: &str = "Written by rasputin";
+/// With no CRS at all, a GeoPackage would say that its coordinates are degrees.
+const UNKNOWN_PLANE: &str = r#"LOCAL_CS["Undefined Cartesian SRS"]"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Container {
@@ -26,18 +28,21 @@ pub enum Figures {
     Lines(Vec<Vec<Point>>),
     /// Parts, each of which is a shell and its holes.
     Areas(Vec<Vec<Vec<Vec<Point>>>>),
+    /// No feature yet; they will be of this type.
+    Awaited(OGRwkbGeometryType::Type),
 }
 
 /// A value for each feature.
 pub enum Column {
     Whole(Vec<Option<i64>>),
     Real(Vec<f64>),
+    Text(Vec<String>),
 }
 
-pub struct Table {
+pub struct Table<'a> {
     pub name: &'static str,
     pub figures: Figures,
-    pub columns: Vec<(&'static str, Column)>,
+    pub columns: Vec<(&'a str, Column)>,
 }
 
 /// The bytes of a file.
@@ -48,8 +53,9 @@ pub fn encode(tables: &[Table], crs: Option<&Crs>, container: Container) -> Resu
         Container::GeoJson => ("GeoJSON", "geojson"),
     };
     let name = format!("/vsimem/rasputin-layers-{}.{suffix}", FILES.fetch_add(1, Ordering::Relaxed));
-    let mut definition =
-        crs.map(|crs| SpatialRef::from_definition(crs.code.as_ref().unwrap_or(&crs.wkt))).transpose()?;
+    let text = crs.map(|crs| crs.code.as_deref().unwrap_or(&crs.wkt));
+    let text = text.or((container == Container::GeoPackage).then_some(UNKNOWN_PLANE));
+    let mut definition = text.map(SpatialRef::from_definition).transpose()?;
     definition.iter_mut().for_each(|crs| crs.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder));
     gdal::config::set_thread_local_config_option("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z")?;
     let mut dataset = DriverManager::get_driver_by_name(driver)?.create_vector_only(&name)?;
@@ -95,12 +101,14 @@ fn add(dataset: &mut Dataset, table: &Table, srs: Option<&SpatialRef>) -> Result
             wkbMultiPolygon,
             areas.iter().map(|parts| group(wkbMultiPolygon, &mut parts.iter().map(polygon))).collect(),
         ),
+        Figures::Awaited(ty) => (*ty, Ok(Vec::new())),
     };
     let description = format!("DESCRIPTION={MARK}");
     let layer = dataset.create_layer(LayerOptions { name: table.name, srs, ty, options: Some(&[&description]) })?;
     let kind = |column: &Column| match column {
         Column::Whole(_) => OGRFieldType::OFTInteger64,
         Column::Real(_) => OGRFieldType::OFTReal,
+        Column::Text(_) => OGRFieldType::OFTString,
     };
     layer.create_defn_fields(&table.columns.iter().map(|(name, column)| (*name, kind(column))).collect::<Vec<_>>())?;
     for (row, geometry) in geometries?.into_iter().enumerate() {
@@ -110,6 +118,7 @@ fn add(dataset: &mut Dataset, table: &Table, srs: Option<&SpatialRef>) -> Result
             let value = match column {
                 Column::Whole(values) => values[row].map(FieldValue::Integer64Value),
                 Column::Real(values) => Some(FieldValue::RealValue(values[row])),
+                Column::Text(values) => Some(FieldValue::StringValue(values[row].clone())),
             };
             match value {
                 Some(value) => feature.set_field(index, &value)?,

@@ -9,7 +9,7 @@ use rasputin_staging::Staged;
 use rasputin_vector::{Column, Container, Figures, Point, Table};
 
 use super::{Outlet, Routed, Routing, RoutingRecord};
-use crate::outputs::{failure, refusal};
+use crate::outputs::{check_not_in_use, failure, refusal};
 use crate::{Area, Error, InvalidSetting, Vectors, meshable};
 
 const LAYERS: [&str; 3] = ["catchment", "subcatchments", "streams"];
@@ -58,7 +58,9 @@ pub fn catchment(
         if dem.files.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
             return Err(refusal(path, "it is one of the input files; choose another name with --out"));
         }
-        staged.push(Staged::create(path, false).map_err(failure(path))?);
+        let out = Staged::create(path, false).map_err(failure(path))?;
+        check_not_in_use(path, &out)?;
+        staged.push(out);
         if !file.overwrite && path.exists() && !rasputin_vector::is_ours(path) {
             return Err(refusal(path, "rasputin did not write the file there; change --out, or use --overwrite"));
         }
@@ -77,7 +79,7 @@ pub fn catchment(
     Ok((routed.record, paths))
 }
 
-fn tables(dem: &Dem, Routed { outline, reaches, record, .. }: &Routed) -> Vec<Table> {
+fn tables(dem: &Dem, Routed { outline, reaches, record, .. }: &Routed) -> Vec<Table<'static>> {
     let line = |path: &Vec<Point>| path.iter().map(|&position| dem.geometry.point(position)).collect::<Vec<_>>();
     // Rows run south, so shells are counter-clockwise on the map once they are turned round.
     let ring = |ring: &Vec<Point>| line(ring).into_iter().rev().collect::<Vec<_>>();
