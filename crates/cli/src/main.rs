@@ -1,5 +1,6 @@
 //! The `rasputin` binary: picks the command, and turns its outcome into an exit code.
 
+mod attributes;
 mod catchment;
 mod dem_flags;
 mod info;

@@ -12,6 +12,7 @@ use rasputin::{
     Size, Tolerance, Vectors, Voids,
 };
 
+use crate::attributes::AttributeFlags;
 use crate::catchment::RoutingFlags;
 use crate::dem_flags::DemFlags;
 use crate::report;
@@ -94,6 +95,9 @@ pub struct Args {
     #[arg(long, value_name = "FILE.tif", value_parser = PathBufValueParser::new().try_map(geotiff_file))]
     #[arg(requires = "drain", help_heading = "Water")]
     save_dem: Option<PathBuf>,
+
+    #[command(flatten)]
+    attributes: AttributeFlags,
 
     /// Where to write the mesh, as .vtk, .vtu, .nc, .2dm, .msh, .gpkg, .ply or .csv; may be repeated
     /// [default: the DEM's stem and .vtk, in this folder]
@@ -190,6 +194,7 @@ impl Args {
             vectors: self.vectors(),
             drain: self.drain,
             routing: self.routing.routing(),
+            attributes: self.attributes.attribute.clone(),
             out_crs: self.out_crs.clone(),
             measure_errors: self.stats || self.record.is_some(),
             instructions: self.instructions.unwrap_or_default(),

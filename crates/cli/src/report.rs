@@ -37,6 +37,7 @@ pub fn summary(mesh: &Mesh) -> String {
         .into_iter()
         .chain(record.mosaic.as_ref().map(mosaic))
         .chain(record.drain.as_ref().map(drain))
+        .chain(record.attributes.iter().map(crate::attributes::summary))
         .collect::<Vec<_>>()
         .join("\n");
     let unplaced = record.tolerance_near.iter().filter(|near| near.crs.is_none());

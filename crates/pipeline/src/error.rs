@@ -19,6 +19,8 @@ pub enum Error {
     Routing { dem: PathBuf, cause: String },
     #[error("cannot use {name}: {cause}")]
     Vector { name: String, cause: Unusable },
+    #[error(transparent)]
+    Attribute(#[from] crate::AttributeError),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot verify {}: {cause}", mesh.display())]

@@ -34,6 +34,7 @@ pub use drain::{Change, Changed, ConditionedDem, DrainRecord};
 pub use error::{Error, Unmeshable, Unusable};
 pub use meshing::{Mesh, Phases, mesh, run};
 pub use outputs::{MeshFile, Outputs};
+pub use rasputin_attributes::{Attribute, AttributeError, AttributeRecord, ClassRecord};
 pub use rasputin_mesh::{Column, Encoding, Format, Tin, Values};
 pub use rasputin_pog::{BoundingBox, Dem, DemSource, Registration, Rung};
 pub use rasputin_raster::{Crs, Declared, HeightUnit, Placement};

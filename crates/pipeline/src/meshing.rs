@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use rasputin_attributes::{Attributes, Region};
 use rasputin_mesh::{Angles, Column, Sliver, Tin};
 use rasputin_pog::{Dem, Registration, Shift};
 use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
@@ -50,6 +51,7 @@ pub fn run(
 ) -> Result<(Mesh, Vec<PathBuf>), Error> {
     let opened = Opened::new(settings)?;
     let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
+    let vector_files = vector_files.chain(opened.attributes.files());
     outputs
         .check(&opened.dem.files.iter().chain(vector_files).chain(&opened.limits.files).cloned().collect::<Vec<_>>())?;
     let mut mesh = build(opened, settings, progress)?;
@@ -69,6 +71,7 @@ struct Opened {
     vectors: Option<(Sources, Constraints)>,
     routed: Option<Routed>,
     limits: Limits,
+    attributes: Attributes,
     phases: Phases,
 }
 
@@ -125,7 +128,10 @@ impl Opened {
             Size::Stride(_) | Size::Triangles(_) => None,
         };
         let limits = settings.sizing.limits(&dem, crs.as_ref(), far)?;
-        Ok(Self { dem, crs, placement, pole_rows, vectors, routed, limits, phases })
+        let started = Instant::now();
+        let attributes = Attributes::open(&settings.attributes, Region { geometry: &dem.geometry, crs: dem.crs() })?;
+        phases[0].1 += started.elapsed();
+        Ok(Self { dem, crs, placement, pole_rows, vectors, routed, limits, attributes, phases })
     }
 }
 
@@ -138,7 +144,7 @@ fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
 }
 
 fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    let Opened { dem, crs, placement, pole_rows, vectors, routed, limits, mut phases } = opened;
+    let Opened { dem, crs, placement, pole_rows, vectors, routed, limits, attributes, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
         (Unmeshable::Refine(RefineError::NoOverlap) | Unmeshable::NoValidCell, Some(error)) => error,
@@ -200,6 +206,11 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         }
         None => settings.measure_errors.then(|| timed(&mut phases, "pits", || rasputin_verify::count_pits(&tin))),
     };
+    let mut columns = Vec::new();
+    if !settings.attributes.is_empty() {
+        let measure = || attributes.columns(&tin, crs.as_ref(), memory::free_bytes());
+        (columns, record.attributes) = timed(&mut phases, "attributes", measure)?;
+    }
     let located = |Sliver { triangle, angle_deg, centroid: [x, y] }| ThinTriangle { triangle, angle_deg, x, y };
     let record = Record {
         mosaic: dem.tiling.as_ref().map(MosaicRecord::of),
@@ -210,7 +221,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         thinnest: angles.thinnest.into_iter().map(located).collect(),
         ..record
     };
-    Ok(Mesh { tin, crs, columns: Vec::new(), record, conditioned, phases })
+    Ok(Mesh { tin, crs, columns, record, conditioned, phases })
 }
 
 /// The part of the record that is known before there is a mesh.

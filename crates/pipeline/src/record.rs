@@ -62,6 +62,7 @@ pub struct Record {
     pub pits: Option<usize>,
     /// Present if the DEM was conditioned.
     pub drain: Option<crate::DrainRecord>,
+    pub attributes: Vec<crate::AttributeRecord>,
     pub outputs: Vec<WrittenFile>,
 }
 

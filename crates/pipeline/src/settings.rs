@@ -35,6 +35,7 @@ pub struct Settings {
     /// Conditions the DEM, and makes a mesh with no pit. Not at a stride.
     pub drain: bool,
     pub routing: Routing,
+    pub attributes: Vec<crate::Attribute>,
     /// Without one, the DEM's own CRS if that is true to scale, or else a local projection.
     pub out_crs: Option<Crs>,
     /// Fills in the record's errors and pits, at the cost of one more pass over the nodes and the mesh.
@@ -55,6 +56,7 @@ impl Settings {
             vectors: Vectors::default(),
             drain: false,
             routing: Routing::default(),
+            attributes: Vec::new(),
             out_crs: None,
             measure_errors: false,
             instructions: Instructions::default(),

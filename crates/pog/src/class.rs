@@ -25,6 +25,11 @@ pub enum Weighting {
 }
 
 impl Class {
+    /// The specification's guess, for values that declare no class.
+    pub fn guess(is_whole: bool) -> Self {
+        if is_whole { Self::Categorical { none: 0 } } else { Self::Covariate }
+    }
+
     /// What a POG holds where its input has no value. Only a covariate keeps NoData.
     pub fn empty_value(self) -> Option<i64> {
         match self {

@@ -94,7 +94,8 @@ impl Dem {
         Ok(Self::of_file(RasterFile::open(path, &source.declared)?, source))
     }
 
-    pub(crate) fn of_file(file: RasterFile, source: &DemSource) -> Self {
+    /// One raster that is already open.
+    pub fn of_file(file: RasterFile, source: &DemSource) -> Self {
         let header = file.header.clone();
         let geometry = header.geometry;
         let mut dem = Self {

@@ -38,4 +38,4 @@ pub use mosaic::Tiling;
 pub use source::DemSource;
 pub use tiles::{DegreeBox, TileIndex, TileName, tile_matrix_set};
 pub use write::{ByRow, Cells, Legend, Placed, Pog, WriteError, commit_pogs, is_foreign};
-pub use zonal::{Amount, Statistic, Zonal, Zone, zonal};
+pub use zonal::{Amount, Statistic, Zonal, Zone, metadata_of, zonal};

@@ -7,7 +7,7 @@ use gdal::vector::{Feature, LayerAccess, OGRFieldType, OwnedLayer};
 use gdal::{Dataset, GdalOpenFlags};
 use rasputin_raster::{Crs, ReadError, files_of, open_dataset};
 
-use crate::{Contents, Extent, Source, ffi};
+use crate::{Contents, Extent, Point, Source, ffi};
 
 /// A smaller layer is read whole, so that its flaws are all counted.
 const FEATURES_WORTH_A_FILTER: u64 = 10_000;
@@ -52,6 +52,11 @@ impl Layer {
         Ok(Self { crs, files, source: source.clone(), layer, field, pool_rings })
     }
 
+    /// Whether the source's field is of a type that holds fractions.
+    pub fn has_real_field(&self) -> bool {
+        self.field.is_some_and(|(_, kind)| kind == OGRFieldType::OFTReal)
+    }
+
     /// The extent in the file's header, if the layer is so large that a window is worth giving.
     pub fn extent_if_large(&self) -> Option<Extent> {
         self.layer.try_feature_count().filter(|&count| count >= FEATURES_WORTH_A_FILTER)?;
@@ -85,6 +90,14 @@ impl Layer {
             contents.push(ffi::geometry(&feature), value, self.pool_rings)?;
         }
     }
+}
+
+/// False if the CRS is in degrees and most of the points cannot be.
+pub fn could_be_in(crs: &Crs, points: &[Point]) -> bool {
+    let Some(turn) = crs.full_turn() else { return true };
+    // Twice the range of latitudes, so that degrees with swapped axes still count as degrees.
+    let strays = points.iter().filter(|[x, y]| x.abs() > 1.5 * turn || y.abs() > turn / 2.0).count();
+    2 * strays < points.len().max(1)
 }
 
 /// Where GDAL finds the contents of a zip file: at its top, or in the one folder that holds shapefiles.

@@ -10,7 +10,7 @@ mod source;
 mod writing;
 
 pub use extent::Extent;
-pub use layer::Layer;
+pub use layer::{Layer, could_be_in};
 pub use paths::{between, subdivide, unroll};
 pub use shapes::{Contents, Flaws, Point, Shape};
 pub use source::Source;

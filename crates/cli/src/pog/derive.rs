@@ -143,7 +143,7 @@ pub fn constant(args: ConstantArgs) -> anyhow::Result<()> {
         (None, None) => unreachable!("clap requires one of them"),
     };
     let data_type = args.data_type.unwrap_or(usual_type);
-    let guess = if data_type.is_integer() { Class::Categorical { none: 0 } } else { Class::Covariate };
+    let guess = Class::guess(data_type.is_integer());
     let constant = Constant { rung, extent, class: args.class.unwrap_or(guess), data_type, value: args.value };
     let to = args.output.destination();
     constant.write(&to, args.like.as_slice())?;

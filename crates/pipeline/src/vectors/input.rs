@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rasputin_mesh::Kind;
 use rasputin_raster::{Crs, CrsKind};
-use rasputin_vector::{Contents, Extent, Flaws, Layer, Point, Shape, Source};
+use rasputin_vector::{Contents, Extent, Flaws, Layer, Shape, Source, could_be_in};
 
 use super::area::extent_of;
 use super::clip::clip;
@@ -105,14 +105,6 @@ impl Input {
             no_overlap,
         })
     }
-}
-
-/// False if the CRS is in degrees and most of the points cannot be.
-fn could_be_in(crs: &Crs, points: &[Point]) -> bool {
-    let Some(turn) = crs.full_turn() else { return true };
-    // Twice the range of latitudes, so that degrees with swapped axes still count as degrees.
-    let strays = points.iter().filter(|[x, y]| x.abs() > 1.5 * turn || y.abs() > turn / 2.0).count();
-    2 * strays < points.len().max(1)
 }
 
 /// Where areas are needed, closed lines stand for them. Returns how many open lines were dropped from a domain.

@@ -35,7 +35,7 @@ impl Make {
         let own = input.metadata.as_ref().map(|metadata| metadata.class);
         // A file of the class that is asked for keeps its own weighting or none class.
         let own = own.filter(|own| self.class.is_none_or(|asked| asked.to_string() == own.to_string()));
-        let guess = if input.is_whole() { Class::Categorical { none: 0 } } else { Class::Covariate };
+        let guess = Class::guess(input.is_whole());
         let class = own.or(self.class).unwrap_or(guess);
         match (class, self.weighting, self.none_class) {
             (_, None, None) => Ok(class),

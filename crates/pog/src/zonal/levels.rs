@@ -89,6 +89,7 @@ impl Levels {
     }
 }
 
+/// None if the raster is no POG.
 pub fn metadata_of(dem: &Dem) -> Result<Option<Metadata>, ReadError> {
     // The VRT of a tile set leaves the items to its tiles.
     if let Some(tile) = Vrt::open(&dem.name)?.and_then(|vrt| vrt.files.into_iter().next()) {

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::Class;
 use levels::Levels;
+pub use levels::metadata_of;
 pub use tally::{Amount, Statistic};
 
 /// The figures of one zone, for the part of it that the raster's extent holds.
