@@ -92,7 +92,7 @@ pub struct Args {
     #[arg(long, requires = "refined", conflicts_with = "stride", help_heading = "Water")]
     drain: bool,
     /// Write the conditioned DEM, which the tolerance then refers to
-    #[arg(long, value_name = "FILE.tif", value_parser = PathBufValueParser::new().try_map(geotiff_file))]
+    #[arg(long, value_name = "FILE.tif", value_parser = ending_in(&["tif", "tiff"]))]
     #[arg(requires = "drain", help_heading = "Water")]
     save_dem: Option<PathBuf>,
 
@@ -113,8 +113,11 @@ pub struct Args {
     /// Write the numbers of .vtk, .vtu and .ply as text
     #[arg(long, help_heading = "Output")]
     ascii: bool,
+    /// Draw the mesh as shaded relief, with its lines, a scale bar and a legend
+    #[arg(long, value_name = "FILE.png", value_parser = ending_in(&["png"]), help_heading = "Output")]
+    preview: Option<PathBuf>,
     /// Write the run's figures and the SHA-256 of each output
-    #[arg(long, value_name = "FILE.json", value_parser = PathBufValueParser::new().try_map(json_file))]
+    #[arg(long, value_name = "FILE.json", value_parser = ending_in(&["json"]))]
     #[arg(help_heading = "Output")]
     record: Option<PathBuf>,
     /// Print the run's figures and the time of each phase
@@ -158,16 +161,12 @@ pub fn distance(text: &str) -> anyhow::Result<Distance> {
     Ok(Distance::new(text.parse()?)?)
 }
 
-/// Keeps a slip of the hand from putting JSON in place of some other file.
-fn json_file(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_json = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("json"));
-    is_json.then_some(path).ok_or("the name must end in .json")
-}
-
-fn geotiff_file(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_tiff =
-        path.extension().is_some_and(|suffix| ["tif", "tiff"].iter().any(|own| suffix.eq_ignore_ascii_case(own)));
-    is_tiff.then_some(path).ok_or("it is written as a GeoTIFF, so the name must end in .tif")
+/// Keeps a slip of the hand from putting one kind of file in the place of another.
+pub fn ending_in(suffixes: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let fits = path.extension().is_some_and(|suffix| suffixes.iter().any(|own| suffix.eq_ignore_ascii_case(own)));
+        fits.then_some(path).ok_or_else(|| format!("the name must end in .{}", suffixes[0]))
+    })
 }
 
 impl Args {
@@ -222,6 +221,7 @@ impl Args {
             },
             encoding: if self.ascii { Encoding::Ascii } else { Encoding::Binary },
             cell_geometry: self.cell_geometry,
+            preview: self.preview.clone(),
             record: self.record.clone(),
             conditioned_dem: self.save_dem.clone(),
             overwrite: self.overwrite,

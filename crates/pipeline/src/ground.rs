@@ -24,7 +24,7 @@ pub(crate) fn ground(Mesh { tin, crs, .. }: &Mesh) -> Result<Ground, CrsError> {
     Ok(Ground { in_space: Some(on_ellipsoid(tin.points.iter().map(|&[x, y, _]| [x, y]), crs)?), ..flat })
 }
 
-fn on_ellipsoid(points: impl Iterator<Item = [f64; 2]>, crs: &Crs) -> Result<Vec<[f64; 3]>, CrsError> {
+pub(crate) fn on_ellipsoid(points: impl Iterator<Item = [f64; 2]>, crs: &Crs) -> Result<Vec<[f64; 3]>, CrsError> {
     // A grid whose columns are x and whose rows are -y.
     let grid = Geometry::new(Shape { rows: 1, cols: 1 }, [0.0; 2], [1.0; 2]);
     in_space(points.map(|[x, y]| [x, -y]).collect(), &grid, crs)

@@ -20,6 +20,7 @@ mod meshable;
 mod meshing;
 mod outputs;
 mod poles;
+mod preview;
 mod record;
 mod routing;
 mod ruler;

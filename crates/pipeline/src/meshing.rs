@@ -15,7 +15,7 @@ use crate::sizing::Limits;
 use crate::vectors::{Outline, Sources, thinned};
 use crate::{
     ConditionedDem, Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable,
-    Voids, drain, map_crs, memory, meshable, poles, stride, tolerance,
+    Voids, drain, map_crs, memory, meshable, poles, preview, stride, tolerance,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -29,6 +29,8 @@ pub struct Mesh {
     pub crs: Option<Crs>,
     /// The attributes of the triangles.
     pub columns: Vec<Column>,
+    /// The rings of each lake polygon, which may reach beyond the mesh.
+    pub lakes: Vec<Vec<Vec<[f64; 2]>>>,
     pub record: Record,
     /// What the bound refers to, if the mesh was made to drain.
     pub conditioned: Option<ConditionedDem>,
@@ -156,6 +158,9 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
     record.routing = routed.map(|routed| routed.record);
     record.tolerance_near = limits.near.clone();
 
+    let lakes = constraints.as_ref().map_or(Ok(Vec::new()), |constraints| preview::lakes(constraints, &placement));
+    let lakes = lakes.map_err(|error| failure(error.into()))?;
+
     let condition = || drain::condition(&dem, &placement, constraints.as_ref(), outlet, &limits.near, settings);
     let (mut meshed, mut conditioned, mut drainage) = (dem.clone(), None, None);
     if settings.drain {
@@ -221,7 +226,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         thinnest: angles.thinnest.into_iter().map(located).collect(),
         ..record
     };
-    Ok(Mesh { tin, crs, columns, record, conditioned, phases })
+    Ok(Mesh { tin, crs, columns, lakes, record, conditioned, phases })
 }
 
 /// The part of the record that is known before there is a mesh.

@@ -62,6 +62,8 @@ pub struct Outputs {
     pub encoding: Encoding,
     /// Gives mesh formats the geometric columns that tables always have.
     pub cell_geometry: bool,
+    /// A PNG picture of the mesh.
+    pub preview: Option<PathBuf>,
     pub record: Option<PathBuf>,
     /// A GeoTIFF of the conditioned DEM, if the mesh is made to drain.
     pub conditioned_dem: Option<PathBuf>,
@@ -73,19 +75,19 @@ impl Outputs {
     /// Fails if any file could not be written, or would take the place of something that must stay.
     pub(crate) fn check(&self, inputs: &[PathBuf]) -> Result<(), Error> {
         let mut destinations = HashSet::new();
-        let others = self.record.iter().chain(&self.conditioned_dem).cloned();
+        let others = self.record.iter().chain(&self.conditioned_dem).chain(&self.preview).cloned();
         for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(others) {
             if inputs.iter().any(|input| same_file::is_same_file(input, &path).unwrap_or(false)) {
                 return Err(refusal(
                     &path,
-                    "it is one of the input files; choose another name with --out, --record or --save-dem",
+                    "it is one of the input files; choose another name with --out, --preview, --record or --save-dem",
                 ));
             }
             // Dropped at once, so that an interrupted run leaves nothing behind.
             let trial = Staged::create(&path, false).map_err(failure(&path))?;
             check_not_in_use(&path, &trial)?;
             if !destinations.insert(trial.destination().to_owned()) {
-                return Err(refusal(&path, "it is named twice among --out, --record and --save-dem"));
+                return Err(refusal(&path, "it is named twice among --out, --preview, --record and --save-dem"));
             }
         }
         let is_foreign = |MeshFile { path, format, implied }: &&MeshFile| {
@@ -139,6 +141,9 @@ impl Outputs {
                 Some(crs) => staged.push(stage(file.sidecar(), &|out| writeln!(out, "{}", crs.wkt))?),
                 None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
             }
+        }
+        if let Some(path) = &self.preview {
+            staged.push(stage(path.clone(), &|out| crate::preview::write(out, mesh))?);
         }
         if let Some((path, dem)) = self.conditioned_dem.as_ref().zip(mesh.conditioned.as_ref()) {
             staged.push(stage(path.clone(), &|out| dem.write_geotiff(out))?);

@@ -110,7 +110,11 @@ impl Panel<'_> {
 
     fn line(&mut self, style: Style) {
         let width = style.width.ceil();
-        self.page.rectangle([self.left, self.top + ((SWATCH[1] - width) / 2.0).floor()], [SWATCH[0], width], style.colour);
+        self.page.rectangle(
+            [self.left, self.top + ((SWATCH[1] - width) / 2.0).floor()],
+            [SWATCH[0], width],
+            style.colour,
+        );
         self.label(style.label);
     }
 

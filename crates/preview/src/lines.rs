@@ -73,7 +73,8 @@ impl Layer {
         for row in own.start.max(rows.start)..own.end.min(rows.end) {
             let down = row as f32 + 0.5 - a[1];
             let x_at = |down: f32| a[0] + run[0] * (down / run[1]).clamp(0.0, 1.0);
-            let [from, to] = if run[1] == 0.0 { [a[0], b[0]] } else { [down - self.reach(), down + self.reach()].map(x_at) };
+            let [from, to] =
+                if run[1] == 0.0 { [a[0], b[0]] } else { [down - self.reach(), down + self.reach()].map(x_at) };
             for col in self.around(from, to) {
                 let across = col as f32 + 0.5 - a[0];
                 let along = ((across * run[0] + down * run[1]) / square).clamp(0.0, 1.0);

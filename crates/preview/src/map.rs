@@ -104,7 +104,9 @@ impl Bins {
             for (place, item) in (0..).zip(task * ITEMS_PER_TASK..items.min((task + 1) * ITEMS_PER_TASK)) {
                 let rows = rows(item);
                 if !rows.is_empty() {
-                    bins[rows.start / band_rows..rows.end.div_ceil(band_rows)].iter_mut().for_each(|bin| bin.push(place));
+                    bins[rows.start / band_rows..rows.end.div_ceil(band_rows)]
+                        .iter_mut()
+                        .for_each(|bin| bin.push(place));
                 }
             }
             bins
@@ -114,6 +116,8 @@ impl Bins {
 
     fn of(&self, band: usize) -> impl Iterator<Item = usize> {
         let runs = self.0.iter().enumerate();
-        runs.flat_map(move |(task, bins)| bins[band].iter().map(move |&place| task * ITEMS_PER_TASK + usize::from(place)))
+        runs.flat_map(move |(task, bins)| {
+            bins[band].iter().map(move |&place| task * ITEMS_PER_TASK + usize::from(place))
+        })
     }
 }

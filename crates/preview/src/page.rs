@@ -93,7 +93,8 @@ impl Page {
         encoder.set_compression(png::Compression::Fast);
         let (xppu, yppu) = (PIXELS_PER_METRE, PIXELS_PER_METRE);
         encoder.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }));
-        let opaque: Vec<_> = self.pixmap.data().as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let opaque: Vec<_> =
+            self.pixmap.data().as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
         let mut writer = encoder.write_header()?;
         writer.write_image_data(opaque.as_flattened())?;
         Ok(writer.finish()?)

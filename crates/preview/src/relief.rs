@@ -13,8 +13,8 @@ pub const SAMPLES: usize = 2;
 const LIGHT: [f64; 3] = [-0.5, -0.5, std::f64::consts::FRAC_1_SQRT_2];
 /// The brightness of ground that faces away from the light. Ground that faces it has 1.
 const SHADOW: f64 = 0.42;
-/// Gentler land is shaded as if it had about this mean slope.
-const TELLING_SLOPE: f64 = 0.4;
+/// Gentler land is shaded as if it had about this slope, as a root mean square.
+const TELLING_SLOPE: f64 = 0.5;
 const MOST_EXAGGERATION: f64 = 100.0;
 const SLOPES_SAMPLED: usize = 4096;
 /// In pixels: edges fade in between these widths of a triangle.
@@ -41,17 +41,17 @@ pub struct Relief<'a> {
 impl<'a> Relief<'a> {
     pub fn new(tin: &'a Tin, view: &'a View, tints: &'a Tints) -> Self {
         let mut relief = Self { tin, view, tints, exaggeration: 1.0 };
-        let (mut rise, mut area) = (0.0, 0.0);
+        let (mut squares, mut area) = (0.0, 0.0);
         for triangle in (0..tin.triangles.len()).step_by(tin.triangles.len() / SLOPES_SAMPLED + 1) {
             let corners = relief.corners(triangle);
             // The sea says nothing of how steep the land is.
             if !tints.has_sea || corners.iter().all(|corner| corner[2] > 0.0) {
                 let [x, y, z] = normal(corners);
-                (rise, area) = (rise + x.hypot(y), area + z.abs());
+                (squares, area) = (squares + (x * x + y * y) / z.abs().max(f64::EPSILON), area + z.abs());
             }
         }
-        if rise > 0.0 {
-            let slope = rise / area / relief.metres_per_sample();
+        if squares > 0.0 {
+            let slope = (squares / area).sqrt() / relief.metres_per_sample();
             relief.exaggeration = round_step((TELLING_SLOPE / slope).clamp(1.0, MOST_EXAGGERATION));
         }
         relief
@@ -92,7 +92,8 @@ impl<'a> Relief<'a> {
             // The distance from each edge at the span's start, and its step.
             let distances: [[f32; 2]; 3] = std::array::from_fn(|edge| {
                 let ([a, b], inwards) = (edges[edge], double_area.signum() / lengths[edge]);
-                [(b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0]), a[1] - b[1]].map(|part| (part * inwards) as f32)
+                [(b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0]), a[1] - b[1]]
+                    .map(|part| (part * inwards) as f32)
             });
             for (step, sample) in (0..).zip(span) {
                 let at = |[start, slope]: [f32; 2]| start + slope * step as f32;
@@ -109,7 +110,7 @@ impl<'a> Relief<'a> {
         let [x, y] = slope.map(|rise| rise * self.exaggeration / self.metres_per_sample());
         let facing = (LIGHT[2] - x * LIGHT[0] - y * LIGHT[1]) / (1.0 + x * x + y * y).sqrt();
         // Level ground is nearly as bright as the legend shows it.
-        let lit = facing.max(0.0) * (1.4 - 0.4 * facing);
+        let lit = facing.max(0.0) * (1.7 - 0.7 * facing);
         (255.0 * (SHADOW + (1.0 - SHADOW) * lit)) as f32
     }
 

@@ -55,7 +55,10 @@ impl View {
 /// The least and the greatest x, y and z.
 pub fn ranges(tin: &Tin) -> [[f64; 2]; 3] {
     let join = |a: [[f64; 2]; 3], b: [[f64; 2]; 3]| [0, 1, 2].map(|k| [a[k][0].min(b[k][0]), a[k][1].max(b[k][1])]);
-    tin.points.par_iter().map(|point| point.map(|part| [part; 2])).reduce(|| [[f64::INFINITY, f64::NEG_INFINITY]; 3], join)
+    tin.points
+        .par_iter()
+        .map(|point| point.map(|part| [part; 2]))
+        .reduce(|| [[f64::INFINITY, f64::NEG_INFINITY]; 3], join)
 }
 
 /// The largest of 1, 2 and 5 times a power of ten that is at most `limit`.
@@ -66,7 +69,8 @@ pub fn round_step(limit: f64) -> f64 {
 
 /// Round numbers in a range, at least `count` of them, each with its text.
 pub fn ticks([low, high]: [f64; 2], count: usize) -> Vec<(f64, String)> {
-    let step = if high > low { round_step((high - low) / count as f64) } else { return vec![(low, format!("{low:.1}"))] };
+    let step =
+        if high > low { round_step((high - low) / count as f64) } else { return vec![(low, format!("{low:.1}"))] };
     let decimals = (-step.log10().floor()).max(0.0) as usize;
     let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
     multiples.map(|multiple| multiple as f64 * step).map(|tick| (tick, format!("{tick:.decimals$}"))).collect()
