@@ -78,3 +78,18 @@ fn an_unwritable_output_is_found_before_the_work() {
         sandbox.refuses(&format!("mesh --dem dem.tif --out fine.vtk {flags}"), 1, &["cannot write", cause]);
     }
 }
+
+#[test]
+fn a_preview_is_the_same_at_any_thread_count_and_true_to_the_ground_in_degrees() {
+    let sandbox = Sandbox::new(HILLS);
+    let picture = |flags: &str| {
+        let record = sandbox.mesh(&format!("--tolerance 1 --preview map.png {flags}"));
+        assert!(record["outputs"].as_array().unwrap().iter().any(|output| output["file"] == "map.png"));
+        sandbox.read("map.png")
+    };
+    assert!(picture("--threads 1") == picture("--threads 3"));
+    let size = |png: Vec<u8>| png[16..24].to_vec();
+    let in_metres = size(picture(""));
+    assert_eq!(size(picture("--out-crs EPSG:4258")), in_metres);
+    sandbox.refuses("mesh --dem dem.tif --preview dem.tif", 2, &["--preview", ".png"]);
+}
