@@ -242,6 +242,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     if !args.quiet {
         writeln!(io::stderr(), "{}", report::summary(&mesh))?;
+        mesh.file_notes.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
     }
     for path in written {
         writeln!(io::stdout(), "{}", path.display())?;

@@ -7,7 +7,7 @@ use assert_cmd::assert::Assert;
 use assert_cmd::cargo::cargo_bin_cmd;
 use rasputin::{Dem, DemSource};
 use rasputin_fixtures::{MALIBU, SAN_GABRIEL, UNIMAK};
-use rasputin_mesh::{Export, vtk};
+use rasputin_mesh::{Export, Format};
 use rasputin_mesh::{Kind, Tin, VtkFile};
 use serde_json::json;
 use tempfile::TempDir;
@@ -43,7 +43,9 @@ impl Written {
         let VtkFile { mut tin, facts } = VtkFile::read(&fs::read(&self.path).unwrap()[..]).unwrap();
         change(&mut tin);
         let facts: Vec<_> = facts.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
-        vtk::write(&mut File::create(&self.path).unwrap(), &Export { facts: &facts, ..Export::new(&tin) }).unwrap();
+        Format::Vtk
+            .write(&mut File::create(&self.path).unwrap(), &Export { facts: &facts, ..Export::new(&tin) })
+            .unwrap();
         self
     }
 

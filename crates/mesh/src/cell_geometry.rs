@@ -5,6 +5,11 @@ use rayon::prelude::*;
 use crate::export::NO_ID;
 use crate::{Column, Tin, Values};
 
+/// Each name with its units, as CF spells them.
+const MEASURES: [(&str, &str); 4] =
+    [("area_m2", "m2"), ("mean_height_m", "m"), ("slope_deg", "degree"), ("aspect_deg", "degree")];
+const NEIGHBOURS: [&str; 3] = ["neighbour_0", "neighbour_1", "neighbour_2"];
+
 /// How a mesh's coordinates become metres.
 #[derive(Clone, Debug)]
 pub struct Ground {
@@ -49,11 +54,19 @@ pub fn cell_geometry(tin: &Tin, ground: &Ground) -> Vec<Column> {
         ((up / 2.0, height), (slope, if tilt > 0.0 { aspect } else { f64::NAN }))
     };
     let ((area, height), (slope, aspect)) = (0..tin.triangles.len()).into_par_iter().map(measure).collect();
-    let reals = [("area_m2", area), ("mean_height_m", height), ("slope_deg", slope), ("aspect_deg", aspect)];
-    let reals = reals.map(|(name, values)| Column { name: name.into(), values: Values::Real(values) });
-    let neighbours = tin.neighbours().into_iter().enumerate().map(|(corner, numbers)| Column {
-        name: format!("neighbour_{corner}"),
-        values: Values::Whole { numbers, none: NO_ID },
-    });
-    reals.into_iter().chain(neighbours).collect()
+    let reals = MEASURES.into_iter().zip([area, height, slope, aspect]);
+    let reals = reals.map(|((name, _), values)| Column { name: name.into(), values: Values::Real(values) });
+    let neighbours = NEIGHBOURS
+        .into_iter()
+        .zip(tin.neighbours())
+        .map(|(name, numbers)| Column { name: name.into(), values: Values::Whole { numbers, none: NO_ID } });
+    reals.chain(neighbours).collect()
+}
+
+pub(crate) fn units_of(column: &str) -> Option<&'static str> {
+    MEASURES.into_iter().find(|(name, _)| *name == column).map(|(_, units)| units)
+}
+
+pub(crate) fn is_neighbour(column: &str) -> bool {
+    NEIGHBOURS.contains(&column)
 }

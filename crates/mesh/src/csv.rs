@@ -6,7 +6,7 @@ use crate::encoder::{Sink, write_rows};
 use crate::number::Number;
 use crate::{Export, Values, csv_text};
 
-pub(crate) const PLACES: [&str; 12] = ["id", "x", "y", "x0", "y0", "z0", "x1", "y1", "z1", "x2", "y2", "z2"];
+const PLACES: [&str; 12] = ["id", "x", "y", "x0", "y0", "z0", "x1", "y1", "z1", "x2", "y2", "z2"];
 
 pub(crate) fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
     let tin = export.tin;

@@ -6,6 +6,8 @@ use crate::{Column, Encoding, Tin, Values};
 
 /// The id of what is in no catchment, is on no stream or has no neighbour.
 pub(crate) const NO_ID: i64 = -1;
+/// The words that mark a file as ours.
+pub(crate) const MARK: &str = "rasputin mesh";
 pub(crate) const CATCHMENT_ID: &str = "catchment_id";
 
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +55,9 @@ impl<'a> Export<'a> {
 
     /// The words that mark a file as ours, and the facts as `key=value`.
     pub fn title(&self) -> String {
-        self.facts.iter().fold("rasputin mesh".into(), |title, (key, value)| format!("{title} {key}={value}"))
+        self.facts
+            .iter()
+            .fold(MARK.into(), |title, (key, value)| format!("{title} {key}={}", crate::text::ascii_word(value)))
     }
 
     /// The columns' names as `clean` leaves them, numbered where they would match each other or one of `taken`.

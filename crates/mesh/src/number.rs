@@ -1,10 +1,25 @@
 //! Numbers as bytes and as text, with no loss.
 
+use crate::encoder::Layout;
+
 pub(crate) trait Number: Copy + Sync {
+    /// As `.vtu` calls it.
+    const XML_TYPE: &str;
+
     fn bytes(self, is_big_endian: bool) -> impl AsRef<[u8]>;
 
     /// The fewest digits that read back as the same number.
     fn push_text(self, text: &mut Vec<u8>);
+
+    /// As text, it follows a blank.
+    #[inline]
+    fn push(self, layout: Layout, bytes: &mut Vec<u8>) {
+        if layout == Layout::Text {
+            self.push_after(b' ', bytes)
+        } else {
+            bytes.extend_from_slice(self.bytes(layout == Layout::BigEndian).as_ref());
+        }
+    }
 
     #[inline]
     fn push_after(self, separator: u8, text: &mut Vec<u8>) {
@@ -14,8 +29,10 @@ pub(crate) trait Number: Copy + Sync {
 }
 
 macro_rules! numbers {
-    ($printer:ident: $($number:ty),*) => {$(
+    ($printer:ident: $($number:ty = $name:literal),*) => {$(
         impl Number for $number {
+            const XML_TYPE: &str = $name;
+
             #[inline]
             fn bytes(self, is_big_endian: bool) -> impl AsRef<[u8]> {
                 if is_big_endian { self.to_be_bytes() } else { self.to_le_bytes() }
@@ -29,5 +46,5 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(itoa: u8, u32, i32, i64, usize);
-numbers!(zmij: f64);
+numbers!(itoa: u8 = "UInt8", u32 = "UInt32", i32 = "Int32", i64 = "Int64", usize = "UInt64");
+numbers!(zmij: f64 = "Float64");

@@ -24,3 +24,51 @@ pub(crate) fn distinct(names: impl Iterator<Item = String>, taken: &[&str]) -> V
     };
     names.map(unused).collect()
 }
+
+/// Leaves room in the 255 bytes that several formats allow a name for the number that keeps it distinct.
+const LONGEST_NAME: usize = 200;
+
+/// Joins what `spell` makes of each character, as far as a name may run.
+fn respelled(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut name = String::new();
+    for part in text.chars().map(spell) {
+        if name.len() + part.len() > LONGEST_NAME {
+            break;
+        }
+        name += &part;
+    }
+    if name.is_empty() { "_".into() } else { name }
+}
+
+/// One word, with `%20` for a blank and so on. `keep` says which other characters may stay.
+fn percent_encoded(text: &str, keep: impl Fn(char) -> bool) -> String {
+    respelled(text, |letter| {
+        if keep(letter) && !letter.is_whitespace() && !letter.is_control() && !matches!(letter, '%' | '"') {
+            return letter.into();
+        }
+        letter.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect()
+    })
+}
+
+pub(crate) fn word(text: &str) -> String {
+    percent_encoded(text, |_| true)
+}
+
+pub(crate) fn ascii_word(text: &str) -> String {
+    percent_encoded(text, |letter| letter.is_ascii())
+}
+
+/// Letters, digits and underscores.
+pub(crate) fn identifier(text: &str) -> String {
+    respelled(text, |letter| if letter.is_alphanumeric() { letter } else { '_' }.into())
+}
+
+/// Without what would end a line, or has no place in XML.
+pub(crate) fn one_line(text: &str) -> String {
+    let is_barred = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    respelled(text, |letter| if is_barred(letter) { ' ' } else { letter }.into())
+}
+
+pub(crate) fn xml_attribute(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

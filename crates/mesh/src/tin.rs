@@ -15,6 +15,13 @@ pub struct Tin {
     pub reach_ids: Vec<i64>,
 }
 
+impl Tin {
+    /// -1 off the derived streams, and past the last line.
+    pub(crate) fn reach_id(&self, line: usize) -> i32 {
+        self.reach_ids.get(line).map_or(-1, |&id| id as i32)
+    }
+}
+
 /// An edge that the mesh was made to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Line {

@@ -38,7 +38,7 @@ impl VtkFile {
 
         let mut tin = Tin { points: file.points()?, ..Tin::default() };
         let types = file.cells(&mut tin)?;
-        if title.starts_with("rasputin mesh") {
+        if title.starts_with(crate::export::MARK) {
             if !types.is_sorted_by_key(|&cell| cell == LINE_CELL) {
                 return Err(damage("a line cell comes before a triangle"));
             }
@@ -94,7 +94,20 @@ impl<R: BufRead> Reader<R> {
 
     /// Viewers colour by this copy of the heights, so it must be the same.
     fn check_elevation(&mut self, points: &[[f64; 3]]) -> io::Result<()> {
-        self.expect(&["POINT_DATA", &points.len().to_string()])?;
+        match self.word()? {
+            // The names of classes.
+            b"FIELD" => {
+                self.expect(&["FieldData"])?;
+                for _ in 0..self.text::<u32>()? {
+                    self.word()?;
+                    self.ids(1)?;
+                }
+                self.expect(&["POINT_DATA"])?;
+            }
+            b"POINT_DATA" => {}
+            word => return Err(misplaced(word, "POINT_DATA")),
+        }
+        self.expect(&[&points.len().to_string()])?;
         self.expect(&["SCALARS", "elevation", "double", "1", "LOOKUP_TABLE", "default"])?;
         for (index, point) in points.iter().enumerate() {
             if self.double()?.to_bits() != point[2].to_bits() {
@@ -125,11 +138,11 @@ impl<R: BufRead> Reader<R> {
             }
         }
         self.expect(&["FIELD", "FieldData"])?;
-        for _ in 0..self.text::<u8>()? {
+        for _ in 0..self.text::<u32>()? {
             match self.word()? {
                 b"catchment_id" => tin.catchment_ids = self.ids(cells)?[..triangles].into(),
                 b"reach_id" => tin.reach_ids = self.ids(cells)?.split_off(triangles),
-                word => return Err(misplaced(word, "catchment_id or reach_id")),
+                _attribute => drop(self.ids(cells)?),
             }
         }
         Ok(())
@@ -142,7 +155,7 @@ impl<R: BufRead> Reader<R> {
             (true, b"int") => |file| file.bytes().map(|bytes| i32::from_be_bytes(bytes).into()),
             (true, b"vtktypeint64") => |file| file.bytes().map(i64::from_be_bytes),
             (false, b"int" | b"vtktypeint64") => Self::text,
-            (_, word) => return Err(misplaced(word, "the type of the ids")),
+            (_, word) => return Err(misplaced(word, "the type of an array")),
         };
         (0..cells).map(|_| id(self)).collect()
     }

@@ -1,6 +1,6 @@
 //! Angles against known shapes, and VTK files as an independent reader sees them.
 
-use rasputin_mesh::{Angles, Encoding, Export, Tin, vtk};
+use rasputin_mesh::{Angles, Encoding, Export, Format, Tin};
 use vtkio::model::{Attribute, CellType, DataSet, Piece, Vtk};
 
 /// Separate right triangles, each with one of these angles, at each corner in turn.
@@ -34,9 +34,10 @@ fn vtkio_reads_back_every_number() {
     let tin = wedges((0..40_000).map(|index| 1.0 + f64::from(index) / 1000.0));
     for encoding in [Encoding::Binary, Encoding::Ascii] {
         let mut bytes = Vec::new();
-        vtk::write(&mut bytes, &Export { facts: &[("crs", "EPSG:25833".into())], encoding, ..Export::new(&tin) })
+        Format::Vtk
+            .write(&mut bytes, &Export { facts: &[("crs", "EPSG:25833".into())], encoding, ..Export::new(&tin) })
             .unwrap();
-        assert!(vtk::is_ours(&bytes[..]));
+        assert!(Format::Vtk.is_ours(&bytes[..]));
         let file = Vtk::parse_legacy_be(&bytes[..]).unwrap();
         assert_eq!(file.title, "rasputin mesh crs=EPSG:25833");
         let DataSet::UnstructuredGrid { mut pieces, .. } = file.data else { panic!("not an unstructured grid") };

@@ -25,6 +25,7 @@ mod record;
 mod routing;
 mod ruler;
 mod settings;
+mod sidecar;
 mod sizing;
 mod stride;
 mod tolerance;

@@ -35,6 +35,8 @@ pub struct Mesh {
     /// What the bound refers to, if the mesh was made to drain.
     pub conditioned: Option<ConditionedDem>,
     pub phases: Phases,
+    /// What a file had to leave out, or to put in an unusual place.
+    pub file_notes: Vec<String>,
 }
 
 /// The name and the time of each step.
@@ -54,11 +56,11 @@ pub fn run(
     let opened = Opened::new(settings)?;
     let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
     let vector_files = vector_files.chain(opened.attributes.files());
-    outputs
-        .check(&opened.dem.files.iter().chain(vector_files).chain(&opened.limits.files).cloned().collect::<Vec<_>>())?;
+    let inputs: Vec<_> = opened.dem.files.iter().chain(vector_files).chain(&opened.limits.files).cloned().collect();
+    outputs.check(&inputs)?;
     let mut mesh = build(opened, settings, progress)?;
     let started = Instant::now();
-    let written = outputs.write(&mut mesh)?;
+    let written = outputs.write(&mut mesh, &inputs)?;
     mesh.phases.push(("write", started.elapsed()));
     Ok((mesh, written))
 }
@@ -226,7 +228,7 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
         thinnest: angles.thinnest.into_iter().map(located).collect(),
         ..record
     };
-    Ok(Mesh { tin, crs, columns, lakes, record, conditioned, phases })
+    Ok(Mesh { tin, crs, columns, lakes, record, conditioned, phases, file_notes: Vec::new() })
 }
 
 /// The part of the record that is known before there is a mesh.

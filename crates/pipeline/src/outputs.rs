@@ -6,12 +6,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rasputin_mesh::{Encoding, Export, Format, MapCrs, cell_geometry};
+use rasputin_mesh::{Counts, Encoding, Export, Format, MapCrs, cell_geometry};
 use rasputin_raster::CrsKind;
 use rasputin_staging::Staged;
 use rasputin_vector::mesh_package;
 
 use crate::ground::ground;
+use crate::sidecar::{shared_sidecar, sidecar_of};
 use crate::{Error, InvalidSetting, Mesh, WrittenFile};
 
 /// Where to write a mesh, and in which format.
@@ -43,17 +44,6 @@ impl MeshFile {
         name.push(".vtk");
         Self { path: name.into(), format: Format::Vtk, implied: true }
     }
-
-    fn sidecar(&self) -> PathBuf {
-        sidecar_of(&self.path)
-    }
-}
-
-/// The file beside a mesh that holds a CRS with no code.
-pub(crate) fn sidecar_of(mesh: &Path) -> PathBuf {
-    let mut name = mesh.as_os_str().to_owned();
-    name.push(".prj");
-    name.into()
 }
 
 #[derive(Clone, Debug, Default)]
@@ -76,8 +66,8 @@ impl Outputs {
     pub(crate) fn check(&self, inputs: &[PathBuf]) -> Result<(), Error> {
         let mut destinations = HashSet::new();
         let others = self.record.iter().chain(&self.conditioned_dem).chain(&self.preview).cloned();
-        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), file.sidecar()]).chain(others) {
-            if inputs.iter().any(|input| same_file::is_same_file(input, &path).unwrap_or(false)) {
+        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), sidecar_of(&file.path)]).chain(others) {
+            if inputs.iter().any(|input| is_same_file(input, &path)) {
                 return Err(refusal(
                     &path,
                     "it is one of the input files; choose another name with --out, --preview, --record or --save-dem",
@@ -104,13 +94,16 @@ impl Outputs {
     }
 
     /// Gives no file its name until all are complete. Returns their paths.
-    pub(crate) fn write(&self, mesh: &mut Mesh) -> Result<Vec<PathBuf>, Error> {
+    pub(crate) fn write(&self, mesh: &mut Mesh, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         let stage = |path: PathBuf, write: &dyn Fn(&mut Staged) -> io::Result<()>| {
             let mut file = Staged::create(&path, self.record.is_some()).map_err(failure(&path))?;
             write(&mut file).map_err(failure(&path))?;
             Ok::<_, Error>((path, file))
         };
-        let (mut staged, mut stale) = (Vec::new(), Vec::new());
+        for file in &self.meshes {
+            file.format.check(Counts::of(&mesh.tin)).map_err(failure(&file.path))?;
+        }
+        let (mut staged, mut stale, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         let has_geometry = |file: &MeshFile| self.cell_geometry || file.format.is_table();
         let geometry = match self.meshes.iter().find(|file| has_geometry(file)) {
             Some(file) => {
@@ -137,11 +130,19 @@ impl Outputs {
                 Format::Gpkg => mesh_package::write(out.path(), &export, mesh.crs.as_ref()).and_then(|()| out.rehash()),
                 format => format.write(out, &export),
             })?);
-            match mesh.crs.as_ref().filter(|crs| file.format.needs_sidecar(crs.code.is_some())) {
-                Some(crs) => staged.push(stage(file.sidecar(), &|out| writeln!(out, "{}", crs.wkt))?),
-                None => stale.extend(Some(file.sidecar()).filter(|sidecar| sidecar.exists())),
+            let lacks = file.format.left_out(&export).into_iter();
+            notes.extend(lacks.map(|what| format!("{} has no place for {what}", file.path.display())));
+
+            let (own, crs) = (sidecar_of(&file.path), crs.filter(|crs| file.format.needs_sidecar(crs.code.is_some())));
+            let sidecar = self.sidecar(file, crs, inputs, &mut notes);
+            if let Some((path, crs)) = sidecar.as_ref().zip(crs)
+                && staged.iter().all(|(other, _)| other != path)
+            {
+                staged.push(stage(path.clone(), &|out| writeln!(out, "{}", crs.wkt))?);
             }
+            stale.extend(Some(own).filter(|own| own.exists() && sidecar.as_ref() != Some(own)));
         }
+        mesh.file_notes = notes;
         if let Some(path) = &self.preview {
             staged.push(stage(path.clone(), &|out| crate::preview::write(out, mesh))?);
         }
@@ -161,6 +162,43 @@ impl Outputs {
         stale.iter().try_for_each(|sidecar| fs::remove_file(sidecar).map_err(failure(sidecar)))?;
         Ok(written)
     }
+
+    /// Where `crs` goes, if anywhere.
+    fn sidecar(
+        &self,
+        file: &MeshFile,
+        crs: Option<MapCrs>,
+        inputs: &[PathBuf],
+        notes: &mut Vec<String>,
+    ) -> Option<PathBuf> {
+        let (own, usual) = (sidecar_of(&file.path), file.path.with_extension("prj"));
+        if !file.format.shares_sidecar() {
+            return crs.map(|_| own);
+        }
+        let Some(crs) = crs else {
+            let (mesh, old) = (file.path.display(), usual.display());
+            notes.extend(usual.exists().then(|| format!("{mesh} has no CRS, but readers may take that of {old}")));
+            return None;
+        };
+        let is_input = inputs.iter().any(|input| is_same_file(input, &usual));
+        let is_replaced = |other: &Path| self.meshes.iter().any(|file| is_same_file(&file.path, other));
+        if let Some(shared) = shared_sidecar(&file.path, is_replaced).filter(|_| !is_input) {
+            return Some(shared);
+        }
+        if fs::read_to_string(&usual).is_ok_and(|old| old.trim() == crs.wkt) {
+            return None;
+        }
+        notes.push(format!(
+            "{} is left to another dataset, so the mesh's CRS is in {}",
+            usual.display(),
+            own.display()
+        ));
+        Some(own)
+    }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// What a reader needs to compare the mesh with its DEM.
