@@ -19,5 +19,6 @@ mod sandbox;
 mod sizes;
 mod sizing;
 mod sources;
+mod tables;
 mod voids;
 mod windows;
