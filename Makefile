@@ -6,7 +6,7 @@ BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 # gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
 CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
 
-.PHONY: demo build install test golden bench bench-geopackage bench-noder bench-routing stand-in lint gdal
+.PHONY: demo build install test golden bench bench-formats bench-geopackage bench-noder bench-routing stand-in lint gdal
 
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif \
@@ -28,6 +28,9 @@ golden: gdal
 
 bench: build stand-in .venv/bench/installed
 	.venv/bench/bin/python benches/compare.py $(BENCH)
+
+bench-formats: build
+	python3 benches/formats.py $(or $(DEM),$(error give a DEM, as in DEM=dem.tif)) -- --tolerance 5
 
 bench-geopackage: build .venv/bench/installed
 	.venv/bench/bin/python benches/geopackage.py $(or $(DEM),$(error give a DEM, as in DEM=dem.tif))
