@@ -13,6 +13,8 @@ const LINE: usize = 1;
 const TRIANGLE: usize = 2;
 /// Lines have their kind's bit plus 1.
 const FIRST_SURFACE_TAG: usize = 101;
+/// The elementary tag of a derived stream is its reach's id plus this.
+const REACH_TAG_BASE: usize = 1000;
 
 pub(crate) fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
     let (tin, triangles) = (export.tin, export.tin.triangles.len());
@@ -44,16 +46,22 @@ pub(crate) fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
             None => (TRIANGLE, FIRST_SURFACE_TAG + groups.of(element), &tin.triangles[element][..]),
             Some((line, tag)) => (LINE, tag, &tin.lines[line].ends[..]),
         };
-        [shape, 2, tag, tag].iter().for_each(|number| number.push(Layout::Text, text));
+        let river = (tag == Kind::River as usize + 1).then(|| lines[element - triangles].0);
+        let reach = river.and_then(|line| usize::try_from(tin.reach_id(line)).ok());
+        [shape, 2, tag, reach.map_or(tag, |reach| REACH_TAG_BASE + reach)]
+            .iter()
+            .for_each(|number| number.push(Layout::Text, text));
         vertices.iter().for_each(|vertex| (vertex + 1).push(Layout::Text, text));
     })?;
 
     // One name, one time, and then the step, the number of components and the count.
     let tags = |name: &str| format!("1\n\"{name}\"\n1\n0\n3\n0\n1\n");
-    for field in &fields {
+    // The tags already hold the ids, and meshio cannot read data beside both triangles and lines.
+    let has_data = fields.len() > usize::from(!tin.catchment_ids.is_empty());
+    for field in fields.iter().filter(|_| has_data) {
         section(out, "ElementData", &tags(&field.name), elements, |cell, text| field.push(cell, Layout::Text, text))?;
     }
-    if !tin.reach_ids.is_empty() {
+    if has_data && !tin.reach_ids.is_empty() {
         section(out, "ElementData", &tags(REACH_ID), elements, |element, text| {
             let cell = element.checked_sub(triangles).map_or(element, |line| triangles + lines[line].0);
             export.reach_id(cell).push(Layout::Text, text);

@@ -90,8 +90,8 @@ fn node_strings(tin: &Tin) -> Vec<(String, Vec<u32>)> {
     });
     let mut sides: Vec<_> = sides.collect();
     // The westernmost point is on an outer ring, which so comes first.
-    let x = |side: &[u32; 2]| tin.points[side[0] as usize][0];
-    sides.sort_by(|a, b| x(a).total_cmp(&x(b)));
+    let start = |side: &[u32; 2]| tin.points[side[0] as usize];
+    sides.sort_by(|a, b| start(a)[0].total_cmp(&start(b)[0]).then(start(a)[1].total_cmp(&start(b)[1])));
     let outline = chains(&sides, |_| 0).into_iter().zip(1..);
     let mut strings: Vec<_> = outline.map(|(chain, number)| (format!("outline_{number}"), chain.vertices)).collect();
 

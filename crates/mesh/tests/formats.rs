@@ -90,10 +90,12 @@ fn gmsh_has_a_group_for_each_kind_and_catchment() {
     let mut tin = grid(|_, _| 0.0);
     tin.lines = vec![Line { ends: [0, 1], mask: Kind::River.bit() | Kind::Domain.bit() }];
     tin.catchment_ids = (0..18).map(|triangle| [9_120_000_010, -1, 0][triangle % 3]).collect();
+    tin.reach_ids = vec![7];
     let file = text(Format::Gmsh, &tin, &[]);
+    assert!(!file.contains("ElementData"));
     let names =
         "1 1 \"river\"\n1 11 \"domain\"\n2 101 \"catchment_0\"\n2 102 \"catchment_9120000010\"\n2 103 \"terrain\"";
-    for part in [names, "$Elements\n20\n1 2 2 102 102 1 2 6\n2 2 2 103 ", "19 1 2 1 1 1 2\n20 1 2 11 11 1 2\n"] {
+    for part in [names, "$Elements\n20\n1 2 2 102 102 1 2 6\n2 2 2 103 ", "19 1 2 1 1007 1 2\n20 1 2 11 11 1 2\n"] {
         assert!(file.contains(part), "{part} in {file}");
     }
 }
