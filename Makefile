@@ -6,7 +6,7 @@ BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 # gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
 CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
 
-.PHONY: demo build install test golden bench bench-formats bench-geopackage bench-noder bench-routing stand-in lint gdal
+.PHONY: demo build install test golden bench bench-formats bench-geopackage bench-attributes bench-noder bench-routing stand-in lint gdal
 
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif \
@@ -34,6 +34,9 @@ bench-formats: build
 
 bench-geopackage: build .venv/bench/installed
 	.venv/bench/bin/python benches/geopackage.py $(or $(DEM),$(error give a DEM, as in DEM=dem.tif))
+
+bench-attributes: build .venv/bench/installed
+	.venv/bench/bin/python benches/attributes.py $(or $(DEM),$(error give a projected DEM, as in DEM=dem.tif))
 
 bench-noder: .venv/bench/installed
 	cargo build --release --locked --package rasputin-noding --example time_noder

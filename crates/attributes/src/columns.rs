@@ -106,8 +106,9 @@ impl Opened {
         }
         if ((classes + 2) * triangles * size_of::<f64>()) as u64 > room {
             return Err(format!(
-                "memory has no room for {} columns of {triangles} triangles; merge classes, or raise --tolerance",
-                classes + 2
+                "memory has no room for {} columns of {triangles} triangles; raise --tolerance{}",
+                classes + 2,
+                if classes > 0 { format!(", merge classes, or {}", self.asked.other_classes()) } else { String::new() }
             ));
         }
         Ok(())
@@ -190,7 +191,7 @@ impl Opened {
             ClassRecord { label, column, share: of_mesh(shares) }
         };
         let source = &self.asked.source;
-        let file = short_name(&source.file).unwrap_or_default().into();
+        let file = short_name(&source.file).unwrap_or_default();
         let total = || table.values.iter().filter(|value| !value.is_nan()).fold(0.0, |sum, value| sum + value);
         AttributeRecord {
             name: self.asked.name.clone(),

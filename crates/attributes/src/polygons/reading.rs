@@ -31,7 +31,7 @@ impl Polygons {
             (Some(_), None) => (Some(Class::guess(!layer.has_real_field())), "guessed"),
         };
         let files = layer.files.clone();
-        let (frame, mut shapes, mut values) = read(layer, region, class.is_some())?;
+        let (frame, Contents { mut shapes, mut values, .. }) = read(layer, region, class.is_some())?;
         if class.is_none() {
             values.fill(Some(String::new()));
         }
@@ -81,7 +81,7 @@ impl Polygons {
 }
 
 /// The polygons of the features that reach the region, each whole, and the values by feature.
-fn read(layer: Layer, region: Region, needs_some: bool) -> Result<(Frame, Vec<Shape>, Vec<Option<String>>), String> {
+fn read(layer: Layer, region: Region, needs_some: bool) -> Result<(Frame, Contents), String> {
     let claimed = layer.crs.clone();
     let frame_for = |points: &[Point]| Frame::new(claimed.as_ref().filter(|crs| could_be_in(crs, points)), region);
     let (stated, mut window) = (layer.extent_if_large(), None);
@@ -106,7 +106,7 @@ fn read(layer: Layer, region: Region, needs_some: bool) -> Result<(Frame, Vec<Sh
     if shapes.is_empty() && needs_some {
         return Err(frame.no_overlap(extent));
     }
-    Ok((frame, shapes, values))
+    Ok((frame, Contents { shapes, values, ..Contents::default() }))
 }
 
 fn extent_of(shapes: &[Shape]) -> Extent {

@@ -1,5 +1,6 @@
 //! `rasputin mesh` and `rasputin info`, run as a user runs them.
 
+mod attributes;
 mod bad_input;
 mod catchments;
 mod coordinates;
