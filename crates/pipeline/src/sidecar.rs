@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use rasputin_mesh::Format;
 
 /// Suffixes of files for which no reader looks for a `.prj`.
-const SELF_CONTAINED: [&str; 6] = ["tif", "tiff", "geojson", "json", "png", "zip"];
+const SELF_CONTAINED: [&str; 13] =
+    ["tif", "tiff", "geojson", "json", "png", "zip", "qgz", "qgs", "pdf", "md", "log", "py", "sh"];
 
 /// The mesh's whole name and `.prj`, which no other dataset can claim.
 pub(crate) fn sidecar_of(mesh: &Path) -> PathBuf {
