@@ -62,7 +62,7 @@ impl<'a> Export<'a> {
 
     /// The columns' names as `clean` leaves them, numbered where they would match each other or one of `taken`.
     pub fn column_names(&self, taken: &[&str], clean: impl Fn(&str) -> String) -> Vec<String> {
-        crate::text::distinct(self.columns.iter().map(|column| clean(&column.name)), taken)
+        crate::text::distinct(self.columns.iter().map(|column| clean(&column.name)), taken, str::to_lowercase)
     }
 }
 

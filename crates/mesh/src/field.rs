@@ -107,7 +107,7 @@ impl Export<'_> {
             column.values.names().iter().enumerate().map(|(index, class)| (format!("{}:{class}", column.name), index))
         });
         let (names, numbers): (Vec<_>, Vec<_>) = classes.map(|(name, index)| (clean(&name), index)).unzip();
-        crate::text::distinct(names.into_iter(), &[]).into_iter().zip(numbers).collect()
+        crate::text::distinct(names.into_iter(), &[], str::to_owned).into_iter().zip(numbers).collect()
     }
 
     /// Of a cell, where the lines follow the triangles.

@@ -9,12 +9,12 @@ pub fn csv_text(text: &str) -> String {
     if text.contains([',', ';', '\t', '"', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
-/// Numbers each name that would match an earlier one or one of `taken`, in any letter case.
-pub(crate) fn distinct(names: impl Iterator<Item = String>, taken: &[&str]) -> Vec<String> {
-    let mut uses: HashMap<_, _> = taken.iter().map(|name| (name.to_lowercase(), 1)).collect();
+/// Numbers each name that would match an earlier one or one of `taken`, once `fold` has been applied to both.
+pub(crate) fn distinct(names: impl Iterator<Item = String>, taken: &[&str], fold: fn(&str) -> String) -> Vec<String> {
+    let mut uses: HashMap<_, _> = taken.iter().map(|name| (fold(name), 1)).collect();
     let unused = |mut name: String| {
         loop {
-            let count = uses.entry(name.to_lowercase()).or_insert(0);
+            let count = uses.entry(fold(&name)).or_insert(0);
             *count += 1;
             if *count == 1 {
                 return name;

@@ -152,7 +152,8 @@ fn describe(field: &Field, long_name: &str) -> Attributes {
     let classes = field.values.names();
     if !classes.is_empty() {
         attributes.push(("flag_values", Attribute::Ints((0..classes.len() as i32).collect())));
-        attributes.push(text("flag_meanings", &distinct(classes.iter().map(|class| identifier(class)), &[]).join(" ")));
+        let meanings = distinct(classes.iter().map(|class| identifier(class)), &[], str::to_owned);
+        attributes.push(text("flag_meanings", &meanings.join(" ")));
     }
     attributes
 }
