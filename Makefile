@@ -20,8 +20,9 @@ build: gdal
 install: gdal
 	cargo install $(CARGO_FLAGS) --path crates/cli
 
-test: gdal
+test: gdal .venv/readers/installed
 	cargo test --workspace $(CARGO_FLAGS)
+	.venv/readers/bin/pytest --quiet
 
 golden: gdal
 	RASPUTIN_RECORD_GOLDEN=1 cargo test --workspace $(CARGO_FLAGS) --test golden
@@ -62,7 +63,8 @@ gdal:
 
 .venv/bench/installed: benches/requirements.txt
 .venv/lint/installed: .ci/requirements.txt
-.venv/bench/installed .venv/lint/installed:
+.venv/readers/installed: tests/readers/requirements.txt
+.venv/bench/installed .venv/lint/installed .venv/readers/installed:
 	python3 -m venv $(@D)
-	$(@D)/bin/pip install --quiet --requirement $<
+	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	touch $@
