@@ -24,17 +24,22 @@ struct Mark {
 
 /// Keeps its memory from one polygon to the next.
 #[derive(Default)]
-pub struct Overlap(Vec<Mark>);
+pub struct Overlap {
+    marks: Vec<Mark>,
+    /// For a narrow grid: the sums of each cell's marks, and a bit for each cell that has any. All zero between calls.
+    sums: Vec<[f64; 2]>,
+    marked: Vec<u64>,
+}
 
 impl Overlap {
     /// Tells `take` what is covered, row by row and from the west. Cell (0, 0) reaches from 0 to 1 in x and y.
     ///
     /// The edges come in any order, and all have the polygon on the same side. They may leave the grid.
     pub fn spans(&mut self, edges: impl IntoIterator<Item = [[f64; 2]; 2]>, grid: Shape, mut take: impl FnMut(Span)) {
-        self.0.clear();
+        self.marks.clear();
         edges.into_iter().for_each(|edge| self.mark(edge, grid));
-        self.0.sort_unstable_by_key(|mark| u64::from(mark.cell.0) << 32 | u64::from(mark.cell.1));
-        for marks in self.0.chunk_by(|a, b| a.cell.0 == b.cell.0) {
+        self.sort(grid);
+        for marks in self.marks.chunk_by(|a, b| a.cell.0 == b.cell.0) {
             let (row, mut covered) = (marks[0].cell.0 as usize, 0.0);
             let mut cells = marks.chunk_by(|a, b| a.cell == b.cell).peekable();
             while let Some(marks) = cells.next() {
@@ -51,6 +56,28 @@ impl Overlap {
                 } else if !cols.is_empty() {
                     take(Span { row, cols, share: if covered.abs() > 1.0 - ROUNDING { 1.0 } else { covered.abs() } });
                 }
+            }
+        }
+    }
+
+    /// Most triangles are a few cells wide, and are sorted much sooner by dropping their marks in place.
+    fn sort(&mut self, Shape { rows, cols }: Shape) {
+        if cols > u64::BITS as usize || rows > self.marks.len() {
+            return self.marks.sort_unstable_by_key(|mark| u64::from(mark.cell.0) << 32 | u64::from(mark.cell.1));
+        }
+        self.sums.resize(self.sums.len().max(rows * cols), [0.0; 2]);
+        self.marked.resize(self.marked.len().max(rows), 0);
+        for Mark { cell: (row, col), own, onward } in self.marks.drain(..) {
+            let sums = &mut self.sums[row as usize * cols + col as usize];
+            *sums = [sums[0] + own, sums[1] + onward];
+            self.marked[row as usize] |= 1 << col;
+        }
+        for (row, marked) in (0..).zip(&mut self.marked[..rows]) {
+            while *marked != 0 {
+                let col = marked.trailing_zeros();
+                let [own, onward] = std::mem::take(&mut self.sums[row as usize * cols + col as usize]);
+                self.marks.push(Mark { cell: (row, col), own, onward });
+                *marked &= *marked - 1;
             }
         }
     }
@@ -72,7 +99,7 @@ impl Overlap {
                 let end = east.min(if west < 0.0 { 0.0 } else { f64::from(col + 1) });
                 let onward = if length > 0.0 { height * (end - west) / length } else { height };
                 let own = onward * (f64::from(col + 1) - (west + end) / 2.0).min(1.0);
-                self.0.push(Mark { cell: (row, col), own, onward });
+                self.marks.push(Mark { cell: (row, col), own, onward });
                 west = if end < east { end } else { width };
             }
             top = bottom;
