@@ -11,7 +11,7 @@ CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --featu
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif \
 		--outlet -118.1583 34.2497 --outlet-crs EPSG:4326 --streams 1 --tolerance 5 --drain \
-		--out demo.vtk --save-dem demo.tif
+		--out demo.vtk --save-dem demo.tif --preview demo.png
 	target/release/rasputin verify demo.vtk --dem demo.tif
 
 build: gdal
