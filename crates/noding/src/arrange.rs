@@ -34,7 +34,7 @@ fn border(graph: &Graph, features: &[Feature], faces: &Faces, index: usize) -> O
         .filter(|feature| match feature.role {
             Role::Domain => left.in_domain != right.in_domain,
             Role::Data => left.in_data != right.in_data,
-            Role::Line | Role::Shore | Role::Unit(_) => true,
+            Role::Line | Role::Shore | Role::Unit(_) | Role::Seam => true,
         })
         .map(|feature| feature.mask)
         .reduce(|a, b| a | b)?;

@@ -42,7 +42,7 @@ impl Faces {
     pub fn new(graph: &Graph, features: &[Feature]) -> Self {
         let switched_by = |edge: &Edge| {
             let odd = graph.passes(edge).iter().filter(|pass| pass.count() % 2 == 1).map(|pass| pass.feature as usize);
-            odd.filter(|&feature| !matches!(features[feature].role, Role::Line | Role::Shore))
+            odd.filter(|&feature| !matches!(features[feature].role, Role::Line | Role::Shore | Role::Seam))
         };
         let cycles = Cycles::new(graph);
         let tour = cycles.tour(graph, |edge| switched_by(edge).next().is_some());

@@ -24,16 +24,23 @@ pub enum Role {
     Domain,
     /// The polygon where there are heights. Its paths come in any order, and close only when taken together.
     Data,
+    /// A line along which the work is cut up. What it crosses or runs along is not counted as mended.
+    Seam,
 }
 
 impl Role {
     /// Whether its edges stay, also where the mesh goes on beyond them.
     pub(crate) fn is_constraint(self) -> bool {
-        !matches!(self, Self::Domain | Self::Data)
+        !matches!(self, Self::Domain | Self::Data | Self::Seam)
     }
 
     /// Whether each of its paths is closed.
     pub(crate) fn has_rings(self) -> bool {
-        !matches!(self, Self::Line | Self::Data)
+        !matches!(self, Self::Line | Self::Data | Self::Seam)
+    }
+
+    /// Whether it comes from the grid, and not from the user.
+    pub(crate) fn is_of_grid(self) -> bool {
+        matches!(self, Self::Data | Self::Seam)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::exact::{Bounds, Segment};
-use crate::{Feature, NodingError, Pixel, Role};
+use crate::{Feature, NodingError, Pixel};
 
 pub(crate) struct Soup {
     pub points: Vec<Pixel>,
@@ -38,7 +38,7 @@ impl Soup {
                 }
                 path_starts.push(points.len() as u32);
             }
-            from_data.resize(points.len(), feature.role == Role::Data);
+            from_data.resize(points.len(), feature.role.is_of_grid());
             feature_starts.push(path_starts.len() as u32 - 1);
         }
         Ok(Self { points, from_data, path_starts, feature_starts })

@@ -23,7 +23,7 @@ pub(crate) fn tally(graph: &Graph, features: &[Feature], faces: &Faces) -> Tally
     for (index, edge) in graph.edges.iter().enumerate() {
         let is_inside = faces.beside(index).iter().any(Face::is_inside);
         let mut layers = 0;
-        for pass in graph.passes(edge).iter().filter(|pass| features[pass.feature as usize].role != Role::Data) {
+        for pass in graph.passes(edge).iter().filter(|pass| !features[pass.feature as usize].role.is_of_grid()) {
             let fate = &mut fates[pass.feature as usize];
             fate.kept |= is_inside;
             fate.lost |= !is_inside;

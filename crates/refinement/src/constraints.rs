@@ -4,7 +4,8 @@ use rasputin_mesh::Kind;
 use rasputin_noding::{Arrangement, Cover, Feature, Role, arrange};
 use rayon::prelude::*;
 
-use crate::RefineError;
+use crate::{Ground, RefineError};
+use crate::pieces::Frame;
 use crate::geometry::Point;
 use crate::outline::Outline;
 use crate::terrain::{Nearby, Terrain};
@@ -26,12 +27,13 @@ impl Constraints {
     pub const MAX_PIXELS_PER_CELL: u32 = 1_000_000;
 
     /// Nodes the features together with the outline of the data, and lays what is inside on the terrain.
-    pub(crate) fn cut(mut self, data: &Outline, terrain: &Terrain) -> Result<(Outline, Arrangement), RefineError> {
+    pub(crate) fn cut(mut self, data: &Outline, terrain: &Terrain, frame: Option<&Frame>, ground: &Ground) -> Result<(Outline, Arrangement), RefineError> {
         let [across, down] = self.pixels_per_cell.map(f64::from);
         let pixel = |point: usize| [(data.points[point].x * across) as i64, (data.points[point].y * down) as i64];
         let paths = data.segments.iter().map(|segment| segment.map(pixel).into()).collect();
         self.features.push(Feature { paths, mask: Kind::DataEdge.bit(), role: Role::Data });
-        let arrangement = arrange(&self.features)?;
+        let mut arrangement = arrange(&self.features)?;
+        frame.into_iter().for_each(|frame| frame.divide(&mut arrangement, self.pixels_per_cell, terrain, ground));
         if arrangement.borders.is_empty() {
             return Err(RefineError::NoOverlap);
         }

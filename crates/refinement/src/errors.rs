@@ -21,6 +21,7 @@ pub struct Errors {
     pub max: f64,
     pub mean: f64,
     pub rms: f64,
+    pub nodes: f64,
 }
 
 #[derive(Default)]
@@ -55,6 +56,7 @@ pub fn measure(job: &Job, layout: &Layout) -> Result<Errors, ReadError> {
         max: parts.iter().map(|sums| sums.max).fold(0.0, f64::max),
         mean: total(|sums| sums.errors) / nodes,
         rms: (total(|sums| sums.squares) / nodes).sqrt(),
+        nodes,
     })
 }
 

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use pulp::{Arch, Simd, WithSimd};
 
+use crate::pieces::Frame;
 use crate::{AreaLimit, Drainage, LocalTolerance};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Goal {
     pub bridge_voids: bool,
     /// With it, the mesh has no pit.
     pub drainage: Option<Drainage>,
+    /// Present for a piece of a larger mesh, whose constraints must then mark it out.
+    pub frame: Option<Frame>,
     /// What memory can hold. A job that needs more fails; the limit never changes a mesh.
     pub max_triangles: usize,
     pub measure_errors: bool,
@@ -41,6 +44,7 @@ impl Goal {
             effort: Effort::default(),
             bridge_voids: false,
             drainage: None,
+            frame: None,
             max_triangles: usize::MAX,
             measure_errors: false,
             instructions: Instructions::default(),

@@ -13,6 +13,7 @@ mod goal;
 mod ground;
 mod mesh;
 mod outline;
+pub mod pieces;
 mod scan;
 mod schedule;
 mod sizing;
@@ -37,6 +38,7 @@ pub use terrain::bytes_for_heights;
 pub use worker::Drainage;
 
 use mesh::Arena;
+use pieces::Seams;
 use terrain::Terrain;
 use worker::Job;
 
@@ -128,17 +130,18 @@ pub fn refine(
     let has_units = constraints.iter().flat_map(|lines| &lines.features).any(|line| matches!(line.role, Role::Unit(_)));
     let mut arrangement = None;
     if let Some(constraints) = constraints {
-        let cut = constraints.cut(&outline, &terrain)?;
+        let cut = constraints.cut(&outline, &terrain, goal.frame.as_ref(), ground)?;
         (outline, arrangement) = (cut.0, Some(cut.1));
         finished("node");
     }
     estimate::check_fits(&terrain, &outline, goal)?;
-    let has_lines = arrangement.is_some();
+    let has_lines = goal.frame.as_ref().map_or(arrangement.is_some(), |frame| frame.has_lines);
     let extra = if has_lines { outline.room_off_nodes() } else { 0 };
     let room =
         goal.budget.map_or(usize::MAX, |budget| budget::room(budget, terrain.valid_nodes(), outline.points.len()));
     let mut arena = Arena::reserve(terrain.valid_nodes(), extra, goal.max_triangles.min(room))?;
-    let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet };
+    let seams = Seams::of(goal.frame.as_ref());
+    let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet, seams };
     let mut layout = start::triangulate(&job, &outline)?;
     goal.max_area.as_ref().map_or(Ok(()), |limit| limit.check_fits(&job, &layout))?;
     if start_angle > 0.0 {
@@ -169,7 +172,8 @@ pub fn refine(
     }
     drop(terrain);
     let (borders, tally) = arrangement.map(|arrangement| (arrangement.borders, arrangement.tally)).unzip();
-    let (tin, units) = export::to_tin(arena, &layout, borders, has_units);
+    let (mut tin, units) = export::to_tin(arena, &layout, borders.filter(|_| has_lines), has_units);
+    tin.lines.retain(|line| goal.frame.is_none() || line.mask != 0);
     finished("collect");
     Ok(Refined { tin, tolerance, units, tally, errors, phases })
 }

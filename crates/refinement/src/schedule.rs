@@ -102,6 +102,12 @@ pub fn shape_start(job: &Job, layout: &mut Layout) -> Result<(), RefineError> {
     finish(job, work, WINDOW, Depth::Start, layout)
 }
 
+/// Meets the job's goal, with all of its effort, in a mesh that meets it but for `work`.
+pub fn mend(job: &Job, work: Work, layout: &mut Layout) -> Result<(), RefineError> {
+    finish(job, vec![work], WINDOW, Depth::Full, layout)?;
+    if job.goal.effort == Effort::Best { search(job, layout, &|_| ()) } else { Ok(()) }
+}
+
 /// Inserts the nodes of these tickets into a mesh that meets the job's goal, and keeps that goal.
 pub fn insert(job: &Job, extra: Vec<Ticket>, layout: &mut Layout) -> Result<(), RefineError> {
     layout.append(worker::run(job, Region::EVERYWHERE, Depth::Full, Work { extra, ..Work::default() })?.1);

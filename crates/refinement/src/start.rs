@@ -90,8 +90,8 @@ fn faces_inside(cdt: &Cdt, is_outline: &[bool]) -> Vec<bool> {
     inside.into_iter().map(|face| face == Some(true)).collect()
 }
 
-/// Spade knows only square cells. Flips edges until they are Delaunay on the ground.
-fn flip_to_metric(job: &Job, triangles: &[Triangle]) {
+/// Flips edges, starting with those of `triangles`, until they are Delaunay on the ground. Spade knows only square cells.
+pub fn flip_to_metric(job: &Job, triangles: &[Triangle]) {
     let mesh = &job.mesh;
     let mut suspects: Vec<Side> = triangles.iter().flat_map(|triangle| [0, 1, 2].map(|i| triangle.side(i))).collect();
     // Under a metric that varies, a ring of near ties could flip for ever.

@@ -50,7 +50,7 @@ impl Scanner<'_> {
             |covered| {
                 let error = covered.scaled_error.abs();
                 let excess = error - (cursor.at(covered.node) - facet.allowance) * facet.double_area;
-                if excess > largest {
+                if excess > largest && !self.seams.hold([covered.node.at(0.0); 2]) {
                     (largest, worst) = (excess, Some((error, covered.node)));
                 }
             },

@@ -16,6 +16,7 @@ use sweep::sweep;
 
 use crate::geometry::{Node, Point, greater};
 use crate::ground::Ground;
+use crate::pieces::Seams;
 use crate::sizing::Cursor;
 use crate::terrain::{Nearby, STRIP, TILE, Terrain, VOID, by_tile};
 use crate::worker::Job;
@@ -63,6 +64,8 @@ pub struct Scanner<'a> {
     tolerance: f64,
     /// Present if some nodes have a tighter one.
     local: Option<Cursor<'a>>,
+    /// Their nodes were settled when they were divided.
+    seams: Seams,
     arch: Arch,
     /// Looks only at the sample rows, so that finding nothing proves nothing.
     sketching: bool,
@@ -72,7 +75,7 @@ impl<'a> Scanner<'a> {
     pub fn new(job: &Job<'a>, sketching: bool) -> Self {
         let (tolerance, arch) = (job.goal.tolerance, job.goal.instructions.0);
         let local = job.goal.local_tolerance.as_ref().filter(|_| !sketching).map(|local| Cursor::new(&local.0));
-        Self { nearby: Nearby::new(job.terrain), local, ground: job.ground, tolerance, arch, sketching }
+        Self { nearby: Nearby::new(job.terrain), local, ground: job.ground, tolerance, seams: job.seams, arch, sketching }
     }
 
     /// Scans the first `count` triangles of a batch, and sets a bit for each that is beyond the tolerance.
@@ -183,7 +186,7 @@ impl<'a> Scanner<'a> {
             &mut self.nearby,
             |patch| may_exceed(terrain, facet, patch, tolerance),
             |covered| {
-                if covered.scaled_error.abs() > largest {
+                if covered.scaled_error.abs() > largest && !self.seams.hold([covered.node.at(0.0); 2]) {
                     (largest, node) = (covered.scaled_error.abs(), Some(covered.node));
                 }
             },

@@ -47,10 +47,17 @@ impl Worker<'_> {
         self.scanner.nearby.worst_along(start, end, self.ground, is_beyond)
     }
 
+    pub(super) fn strays(&mut self, ends: [Point; 2]) -> bool {
+        match self.has_lines {
+            true => self.fault_along(ends).is_some(),
+            false => (ends[1] - ends[0]).length() > self.ground.longest_outline_edge(),
+        }
+    }
+
     #[inline(never)]
     pub(super) fn straying_side(&mut self, triangle: Triangle) -> Option<(Side, f64)> {
-        let mesh = self.mesh;
-        mesh.fixed_sides(triangle).find_map(|side| Some((side, self.fault_along(mesh.ends(side))?)))
+        let (mesh, seams) = (self.mesh, self.seams);
+        mesh.fixed_sides(triangle).filter(|&side| !seams.hold(mesh.ends(side))).find_map(|side| Some((side, self.fault_along(mesh.ends(side))?)))
     }
 
     pub(super) fn mend_line(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
@@ -100,6 +107,9 @@ impl Worker<'_> {
     #[inline(never)]
     pub(super) fn split_at(&mut self, side: Side, point: Point, need: Need) -> Result<Outcome, RefineError> {
         let (mesh, metric) = (self.mesh, self.ground.metric_at(point));
+        if self.seams.hold(mesh.ends(side)) {
+            return Ok(Outcome::Impossible);
+        }
         let twin = mesh.across(side).side();
         for half in twin.into_iter().chain([side]) {
             self.swap_halves();

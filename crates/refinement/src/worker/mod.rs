@@ -17,11 +17,13 @@ use std::collections::HashSet;
 use crate::geometry::{Node, Point};
 use crate::goal::{Effort, Goal};
 use crate::mesh::{Corner, Layout, Link, Mesh, Supply, Triangle, Vertex};
+use crate::pieces::Seams;
 use crate::scan::{Batch, Scanner};
 use crate::terrain::Terrain;
 use crate::{Ground, RefineError};
 pub use drain::{Drainage, drain};
 pub use queue::Ticket;
+pub use remove::dissolve;
 use shape::ShapeRule;
 
 /// A window with this many triangles to look at will scan most of its heights, which fit the cache up to this width.
@@ -38,6 +40,8 @@ pub struct Job<'a> {
     /// Whether there are constraints beyond the outline, and so vertices off the nodes.
     pub has_lines: bool,
     pub feet: bool,
+    /// Edges on these stay as they are.
+    pub seams: Seams,
 }
 
 /// What is left to do, each item with a node that says which window it belongs to.
@@ -111,6 +115,7 @@ struct Worker<'a> {
     goal: &'a Goal,
     has_lines: bool,
     feet: bool,
+    seams: Seams,
     region: Region,
     depth: Depth,
     scanner: Scanner<'a>,
@@ -140,6 +145,7 @@ impl<'a> Worker<'a> {
             goal: job.goal,
             has_lines: job.has_lines,
             feet: job.feet,
+            seams: job.seams,
             region,
             depth,
             scanner: Scanner::new(job, matches!(depth, Depth::Sketch(_))),

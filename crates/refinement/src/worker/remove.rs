@@ -1,6 +1,6 @@
 //! Takes out each vertex that the promises hold without.
 
-use super::{Foreign, RimEdge, Worker};
+use super::{Depth, Foreign, Job, Region, RimEdge, Work, Worker};
 use crate::geometry::{Metric, Point, double_area, greater, lesser};
 use crate::mesh::{Link, Role, Side, Vertex};
 use crate::scan::BATCH;
@@ -12,6 +12,17 @@ pub struct Filling {
     pub triangles: Vec<[usize; 3]>,
     open: Vec<(usize, usize)>,
     had_tie: bool,
+}
+
+/// Takes free vertices out, whatever that breaks. No triangle may be waiting.
+pub fn dissolve(job: &Job, vertices: impl Iterator<Item = Vertex>) {
+    let mut worker = Worker::new(job, Region::EVERYWHERE, Depth::Full, Work::default());
+    for vertex in vertices {
+        if worker.open_star(job.mesh.side_from(vertex)).is_ok() && worker.plan_any_filling(job.mesh.point(vertex)) {
+            worker.close_star();
+            job.mesh.set_role(vertex, Role::Vacant);
+        }
+    }
 }
 
 impl Worker<'_> {
@@ -60,7 +71,7 @@ impl Worker<'_> {
     fn try_removal_from_edge(&mut self, vertex: Vertex, point: Point) -> Result<bool, Foreign> {
         let twin = self.open_half_star(vertex)?;
         let ends = [self.rim[0].start.at, self.rim[self.rim.len() - 1].start.at];
-        if !self.can_fill(point) || (self.has_lines && self.fault_along(ends).is_some()) {
+        if !self.can_fill(point) || self.strays(ends) {
             return Ok(false);
         }
         let mut across = Link::OUTSIDE;

@@ -47,13 +47,6 @@ impl Worker<'_> {
         Ok(true)
     }
 
-    fn strays(&mut self, ends: [Point; 2]) -> bool {
-        match self.has_lines {
-            true => self.fault_along(ends).is_some(),
-            false => (ends[1] - ends[0]).length() > self.ground.longest_outline_edge(),
-        }
-    }
-
     fn split_is_sound(&mut self, edge: Side, place: Point) -> bool {
         let ([start, end], mut cleared) = (self.mesh.ends(edge), 0);
         self.search.witnesses.clear();
