@@ -71,14 +71,15 @@ impl Opened {
     ) -> Result<(Vec<Column>, AttributeRecord), String> {
         let count = tin.triangles.len();
         let check = |classes| self.check_size(classes, count, room);
-        check(0)?;
+        check(self.expected.len())?;
         let rings = Rings::new(tin, map, self.frame.crs.as_ref())?;
         let mut order: Vec<_> =
             (0..count).into_par_iter().map(|at| (cover.place(rings.corner(at)), at as u32)).collect();
         order.par_sort_unstable();
         let order: Vec<_> = order.into_iter().map(|(_, triangle)| triangle).collect();
 
-        let mut table = Table { values: vec![0.0; count], uncovered: vec![0.0; count], shares: BTreeMap::new() };
+        let shares = self.expected.iter().map(|&class| (class, vec![0.0; count])).collect();
+        let mut table = Table { values: vec![0.0; count], uncovered: vec![0.0; count], shares };
         for batches in order.chunks(TRIANGLES_PER_BATCH).collect::<Vec<_>>().chunks(BATCHES_AT_ONCE) {
             let work = batches.par_iter().zip(rings.stations(batches)?).with_max_len(4);
             let measured = work.map(|(triangles, stations)| self.measure(cover, &rings, triangles, &stations));
@@ -99,7 +100,7 @@ impl Opened {
         Ok((self.lay_out(table), record))
     }
 
-    fn check_size(&self, classes: usize, triangles: usize, room: u64) -> Result<(), String> {
+    pub fn check_size(&self, classes: usize, triangles: usize, room: u64) -> Result<(), String> {
         if classes > MOST_CLASSES {
             let advice = self.asked.other_classes();
             return Err(format!("it has more than {MOST_CLASSES} classes under the mesh; merge some, or {advice}"));

@@ -81,6 +81,8 @@ pub(crate) struct Opened {
     pub labels: Option<Vec<(String, String)>>,
     pub files: Vec<PathBuf>,
     pub values: Values,
+    /// Classes that get a column even if no triangle has them.
+    pub expected: Vec<i64>,
 }
 
 impl Opened {
@@ -124,7 +126,25 @@ impl Attributes {
         self.0.iter().flat_map(|opened| &opened.files)
     }
 
-    /// For a mesh on the map. A class that is under none of its triangles gets no column. All may take `room` bytes.
+    /// For each attribute, the keys of all its classes in the region. A categorical raster is read for them.
+    pub fn classes(&self) -> Result<Vec<Vec<i64>>, AttributeError> {
+        let classes = |opened: &Opened| {
+            let classes = match &opened.values {
+                _ if !matches!(opened.class, Some(Class::Categorical { .. })) => Vec::new(),
+                Values::Grid(grid) => grid.classes(&opened.frame, |count| opened.check_size(count, 0, 0))?,
+                Values::Polygons(polygons) => polygons.classes(),
+            };
+            opened.check_size(classes.len(), 0, 0).map(|()| classes)
+        };
+        self.0.iter().map(|opened| classes(opened).map_err(|cause| opened.asked.error(cause))).collect()
+    }
+
+    /// Gives every mesh a column for each of those classes.
+    pub fn expect(&mut self, classes: &[Vec<i64>]) {
+        self.0.iter_mut().zip(classes).for_each(|(opened, classes)| opened.expected = classes.clone());
+    }
+
+    /// For a mesh on the map. Other classes get a column if they are under a triangle. All may take `room` bytes.
     pub fn columns(
         &self,
         tin: &Tin,

@@ -7,7 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use rasputin::{Area, CatchmentFile, Crs, Distance, Outlet, Routing, RoutingRecord};
 
 use crate::dem_flags::DemFlags;
-use crate::mesh::distance;
+use crate::mesh_flags::distance;
 use crate::report::{area, count, place};
 use crate::threads::ThreadsFlag;
 

@@ -5,6 +5,9 @@ mod catchment;
 mod dem_flags;
 mod info;
 mod mesh;
+mod mesh_flags;
+mod output_flags;
+mod pieces;
 mod pog;
 mod report;
 mod signals;
@@ -16,7 +19,7 @@ mod warnings;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Its huge pages spare the tiles and the mesh most of their page faults.
 #[global_allocator]
@@ -36,23 +39,25 @@ enum Command {
     Catchment(Box<catchment::Args>),
     Info(Box<info::Args>),
     Verify(Box<verify::Args>),
+    Pieces(Box<pieces::Args>),
     Pog(Box<pog::Args>),
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     signals::clean_up_when_stopped()?;
-    match command {
+    match Cli::from_arg_matches(matches)?.command {
         Command::Mesh(args) => mesh::run(*args),
         Command::Catchment(args) => catchment::run(*args),
         Command::Info(args) => info::run(*args),
         Command::Verify(args) => verify::run(*args),
+        Command::Pieces(args) => pieces::run(*args, matches.subcommand().map_or(matches, |(_, own)| own)),
         Command::Pog(args) => pog::run(*args),
     }
 }
 
 fn main() -> ExitCode {
     warnings::print_each_once();
-    match run(Cli::parse().command) {
+    match run(&Cli::command().get_matches()) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,

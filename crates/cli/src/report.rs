@@ -38,6 +38,7 @@ pub fn summary(mesh: &Mesh) -> String {
         .chain(record.mosaic.as_ref().map(mosaic))
         .chain(record.drain.as_ref().map(drain))
         .chain(record.attributes.iter().map(crate::attributes::summary))
+        .chain(mesh.file_notes.iter().cloned())
         .collect::<Vec<_>>()
         .join("\n");
     let unplaced = record.tolerance_near.iter().filter(|near| near.crs.is_none());
@@ -93,13 +94,17 @@ fn loss(vectors: &VectorRecord) -> Option<String> {
     let Some((share, whole)) = domain.share_lost.zip(domain.area_m2) else {
         return Some(format!("an unknown share of the domain has no heights; {meshed} is meshed"));
     };
-    let percent = match 100.0 * share {
-        ..=0.0 => return None,
-        ..0.01 => "under 0.01".into(),
-        99.99.. => "over 99.99".into(),
-        percent => format!("{percent:.2}"),
-    };
-    Some(format!("{percent} % of the domain has no heights; {meshed} of {} is meshed", area(whole)))
+    Some(format!("{} % of the domain has no heights; {meshed} of {} is meshed", lost_percent(share)?, area(whole)))
+}
+
+/// None if nothing is lost.
+pub fn lost_percent(share: f64) -> Option<String> {
+    match 100.0 * share {
+        ..=0.0 => None,
+        ..0.01 => Some("under 0.01".into()),
+        99.99.. => Some("over 99.99".into()),
+        percent => Some(format!("{percent:.2}")),
+    }
 }
 
 fn catchments(catchments: &Catchments) -> String {

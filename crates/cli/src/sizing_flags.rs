@@ -3,7 +3,7 @@
 use clap::error::ErrorKind;
 use rasputin::{Area, Sizing, ToleranceNear};
 
-use crate::mesh::{distance, tolerance};
+use crate::mesh_flags::{distance, tolerance};
 
 #[derive(clap::Args)]
 pub struct SizingFlags {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rasputin::{Distance, DomainSource, FeatureSource, MinAngle, Tolerance, Vectors, Verification};
 
 use crate::dem_flags::DemFlags;
-use crate::mesh::{distance, min_angle, tolerance};
+use crate::mesh_flags::{distance, min_angle, tolerance};
 use crate::sizing_flags::SizingFlags;
 
 const EXAMPLES: &str = "\

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Column, Encoding, Tin, Values};
+use crate::{Column, Encoding, Positions, Tin, Values};
 
 /// The id of what is in no catchment, is on no stream or has no neighbour.
 pub(crate) const NO_ID: i64 = -1;
@@ -37,13 +37,22 @@ pub struct Export<'a> {
     /// `catchment_id` comes first, if it is there.
     pub columns: Vec<Cow<'a, Column>>,
     pub encoding: Encoding,
+    /// Makes a `.vtu` a piece of a larger mesh.
+    pub positions: Option<&'a Positions>,
 }
 
 impl<'a> Export<'a> {
     /// The one column is `catchment_id`, if the mesh has catchments.
     pub fn new(tin: &'a Tin) -> Self {
         let ids = (!tin.catchment_ids.is_empty()).then(|| catchment_ids(tin.catchment_ids.clone()));
-        Self { tin, crs: None, facts: &[], columns: ids.into_iter().collect(), encoding: Encoding::Binary }
+        Self {
+            tin,
+            crs: None,
+            facts: &[],
+            columns: ids.into_iter().collect(),
+            encoding: Encoding::Binary,
+            positions: None,
+        }
     }
 
     /// As [`Self::new`], but `catchment_id` is always there.

@@ -58,6 +58,13 @@ impl<'a> Field<'a> {
         Self { name, values, width, none }
     }
 
+    /// Gives whole numbers the type that holds any.
+    pub fn widen(&mut self) {
+        if let Values::Whole { none, .. } = *self.values {
+            (self.width, self.none) = (Width::Long, Some(none));
+        }
+    }
+
     /// `None` where there is no value, and for real numbers.
     #[inline]
     pub fn whole(&self, cell: usize) -> Option<i64> {

@@ -6,6 +6,7 @@ use crate::Export;
 use crate::encoder::{Layout, Sink, write_numbers};
 use crate::field::{FEATURE_MASK, Field, REACH_ID, Width};
 use crate::number::Number;
+use crate::piece::{GLOBAL_ID, LATTICE};
 use crate::text::{one_line, xml_attribute};
 use crate::vtk::{LINE_CELL, TRIANGLE_CELL};
 
@@ -52,10 +53,19 @@ pub(crate) fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
     let tin = export.tin;
     let (points, triangles, lines) = (tin.points.len(), tin.triangles.len(), tin.lines.len());
     let (cells, corners) = (triangles + lines, tin.triangles.as_flattened());
-    let fields = export.fields(&[], one_line);
+    let mut fields = export.fields(&[], one_line);
 
-    let point_data = vec![Array::new("elevation", points, |point| [tin.points[point][2]])];
-    let masks = (lines > 0).then(|| Array::new(FEATURE_MASK, cells, |cell| [export.feature_mask(cell)]));
+    let mut point_data = vec![Array::new("elevation", points, |point| [tin.points[point][2]])];
+    let mut scalars = String::from(r#" Scalars="elevation""#);
+    // Every piece must have the same arrays, whatever its own values.
+    if let Some(positions) = export.positions {
+        fields.iter_mut().for_each(Field::widen);
+        point_data.push(Array::new(GLOBAL_ID, points, |point| [positions.global_ids[point]]));
+        point_data.push(Array::new(LATTICE, points, |point| positions.lattice[point]));
+        scalars += &format!(r#" GlobalIds="{GLOBAL_ID}""#);
+    }
+    let has_masks = lines > 0 || export.positions.is_some();
+    let masks = has_masks.then(|| Array::new(FEATURE_MASK, cells, |cell| [export.feature_mask(cell)]));
     let reaches = (!tin.reach_ids.is_empty()).then(|| Array::new(REACH_ID, cells, |cell| [export.reach_id(cell)]));
     let cell_data = masks.into_iter().chain(fields.iter().map(|field| Array::of_field(field, cells))).chain(reaches);
     let vertex = |at: usize| match at.checked_sub(corners.len()) {
@@ -69,7 +79,7 @@ pub(crate) fn write(out: &mut Sink, export: &Export) -> io::Result<()> {
         Array::new("types", cells, |cell| [if cell < triangles { TRIANGLE_CELL } else { LINE_CELL } as u8]),
     ];
     let sections = [
-        ("PointData", r#" Scalars="elevation""#, point_data),
+        ("PointData", &scalars[..], point_data),
         ("CellData", "", cell_data.collect()),
         ("Points", "", vec![Array::new("points", points, |point| tin.points[point])]),
         ("Cells", "", topology),

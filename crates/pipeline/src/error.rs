@@ -23,6 +23,10 @@ pub enum Error {
     Attribute(#[from] crate::AttributeError),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error("cannot cut the run into pieces: {0}")]
+    Pieces(String),
+    #[error("cannot go on with {}: {cause}", plan.display())]
+    Plan { plan: PathBuf, cause: String },
     #[error("cannot verify {}: {cause}", mesh.display())]
     Verify { mesh: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
 }
@@ -48,6 +52,8 @@ pub enum Unmeshable {
     NotDegrees,
     #[error("NoData leaves no cell with heights at its corners")]
     NoValidCell,
+    #[error("the domain has no part with heights")]
+    NoOverlap,
     #[error("it has no CRS to convert from; give --dem-crs, or leave out --out-crs")]
     NoCrs,
     #[error("it covers too much of the globe for a local projection; choose a CRS with --out-crs, such as EPSG:4326")]
@@ -62,10 +68,12 @@ pub enum Unmeshable {
         "NoData leaves no triangle at stride {0}; if the DEM has any heights, use --tolerance or a smaller --stride"
     )]
     NoTriangleAtStride(usize),
-    #[error("the mesh would pass the {limit} triangles that memory can hold; raise {flag}")]
+    #[error(
+        "the mesh would pass the {limit} triangles that memory can hold; raise {flag}, or make it with `rasputin pieces`"
+    )]
     TooManyTriangles { limit: usize, flag: &'static str },
     #[error(
-        "the mesh would have about {:.1} million triangles, and memory holds {:.1} million; use {}, or a part with --bbox or --domain",
+        "the mesh would have about {:.1} million triangles, and memory holds {:.1} million; use {}, or a part with --bbox or --domain, or make it with `rasputin pieces`",
         *estimate as f64 / 1e6,
         *limit as f64 / 1e6,
         tolerance_that_fits.map_or("a larger --tolerance".into(), |metres| format!("--tolerance {metres}"))
@@ -87,13 +95,13 @@ pub enum Unmeshable {
     AreaTooSmall(f64),
     #[error("a void that is spanned has no vertex to keep triangles small; use --max-area with --voids hole")]
     AreaOverVoids,
-    #[error("{0}; raise --max-area, or take a part with --bbox or --domain")]
+    #[error("{0}; raise --max-area, take a part with --bbox or --domain, or use `rasputin pieces`")]
     AreaWouldNotFit(RefineError),
     #[error("a mesh at a stride has no local sizing; use --max-area with --tolerance or --triangles")]
     AreaAtStride,
     #[error("with this --max-area it needs {needed} triangles or more, and --triangles is {budget}; raise either")]
     AreaOverBudget { needed: usize, budget: usize },
-    #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds")]
+    #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds, or use `rasputin pieces`")]
     TooManyNodes(RefineError),
     #[error("a mesh at a stride cannot be made to drain; use --tolerance or --triangles")]
     DrainAtStride,
@@ -116,6 +124,7 @@ impl From<RefineError> for Unmeshable {
         match error {
             RefineError::Read(error) => Self::Read(error),
             RefineError::NoValidCell => Self::NoValidCell,
+            RefineError::NoOverlap => Self::NoOverlap,
             RefineError::TooManyTriangles { limit } => Self::TooManyTriangles { limit, flag: "--tolerance" },
             RefineError::WouldNotFit { estimate, limit, tolerance_that_fits } => {
                 Self::WouldNotFit { estimate, limit, tolerance_that_fits }

@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rasputin_attributes::{Attributes, Region};
 use rasputin_mesh::{Angles, Column, Sliver, Tin};
 use rasputin_pog::{Dem, Registration, Shift};
 use rasputin_raster::{Crs, CrsError, CrsKind, Placement};
-use rasputin_refinement::{Constraints, RefineError};
+use rasputin_refinement::Refined;
 use rayon::prelude::*;
 
-use crate::routing::Routed;
-use crate::sizing::Limits;
-use crate::vectors::{Outline, Sources, thinned};
+use crate::opened::Opened;
+use crate::tolerance::Task;
+use crate::vectors::Sources;
 use crate::{
-    ConditionedDem, Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Unusable,
-    Voids, drain, map_crs, memory, meshable, poles, preview, stride, tolerance,
+    ConditionedDem, Effort, Error, MosaicRecord, Outputs, Record, Settings, Size, ThinTriangle, Unmeshable, Voids,
+    drain, memory, poles, preview, stride,
 };
 
 /// How many triangles are asked whether the map is mirrored.
@@ -44,7 +43,7 @@ pub type Phases = Vec<(&'static str, Duration)>;
 
 /// Makes a mesh in memory. `progress` is told the share done, from any thread.
 pub fn mesh(settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
-    build(Opened::new(settings)?, settings, progress)
+    build(Opened::new(settings)?, settings, progress, |task| task.run(settings, progress))
 }
 
 /// Checks that `outputs` can be written, makes the mesh and writes them. Also returns the paths written.
@@ -54,104 +53,26 @@ pub fn run(
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<(Mesh, Vec<PathBuf>), Error> {
     let opened = Opened::new(settings)?;
-    let vector_files = opened.vectors.iter().flat_map(|(sources, _)| sources.files());
-    let vector_files = vector_files.chain(opened.attributes.files());
-    let inputs: Vec<_> = opened.dem.files.iter().chain(vector_files).chain(&opened.limits.files).cloned().collect();
+    let inputs = [opened.dem.files.clone(), opened.other_files()].concat();
     outputs.check(&inputs)?;
-    let mut mesh = build(opened, settings, progress)?;
+    let mut mesh = build(opened, settings, progress, |task| task.run(settings, progress))?;
     let started = Instant::now();
     let written = outputs.write(&mut mesh, &inputs)?;
     mesh.phases.push(("write", started.elapsed()));
     Ok((mesh, written))
 }
 
-/// The inputs of a run, with no height read yet.
-struct Opened {
-    dem: Dem,
-    /// The mesh's.
-    crs: Option<Crs>,
-    placement: Placement,
-    pole_rows: usize,
-    vectors: Option<(Sources, Constraints)>,
-    routed: Option<Routed>,
-    limits: Limits,
-    attributes: Attributes,
-    phases: Phases,
-}
-
-impl Opened {
-    fn new(settings: &Settings) -> Result<Self, Error> {
-        let started = Instant::now();
-        let whole = Dem::open(&settings.dem)?;
-        let unmeshable = |cause: Unmeshable| cause.of(&whole.name);
-        meshable::check(&whole).map_err(unmeshable)?;
-        if let (Some((source, _)), Size::Stride(_)) = (settings.vectors.sources().next(), settings.size) {
-            return Err(Unusable::AtStride.of(source));
-        }
-        if let (Some(flag), Size::Stride(_)) = (settings.routing.flag(), settings.size) {
-            return Err(Unusable::AtStride.of(&flag.into()));
-        }
-        match (settings.sizing.max_area, settings.size, settings.voids) {
-            (Some(_), Size::Stride(_), _) => return Err(unmeshable(Unmeshable::AreaAtStride)),
-            (Some(_), _, Voids::Bridge) => return Err(unmeshable(Unmeshable::AreaOverVoids)),
-            _ => {}
-        }
-        if settings.drain && matches!(settings.size, Size::Stride(_)) {
-            return Err(unmeshable(Unmeshable::DrainAtStride));
-        }
-        let mut phases = vec![("open", started.elapsed())];
-        let routed = timed(&mut phases, "route", || settings.routing.run(&whole, &settings.vectors))?;
-        phases.truncate(1 + usize::from(routed.is_some()));
-        let started = Instant::now();
-        // Whether a void is enclosed may be decided far from the domain.
-        let may_narrow = !matches!(settings.voids, Voids::Bridge);
-        let outline = if may_narrow { Outline::read(&settings.vectors, &whole)? } else { None };
-        let mut dem = outline.as_ref().map_or(whole.clone(), |outline| whole.window(outline.rough_window()));
-        if let Some(routed) = routed.as_ref().filter(|_| may_narrow) {
-            let moved = settings.vectors.simplify.metres() + settings.vectors.snap_spacing.metres();
-            dem = routed.window(&whole, moved)?.map_or(dem, |window| whole.window(window));
-        }
-        let crs = mesh_crs(&dem, settings).map_err(unmeshable)?;
-        let map = crs.as_ref().filter(|_| Placement::new(dem.geometry, dem.crs(), crs.as_ref()).reprojects());
-        if let Some(outline) = outline {
-            dem = whole.window(outline.window(map)?);
-        }
-        let pole_rows = poles::fit(&mut dem, crs.as_ref()).map_err(unmeshable)?;
-        let placement = Placement::new(dem.geometry, dem.crs(), crs.as_ref());
-        phases[0].1 += started.elapsed();
-        let mut vectors = None;
-        if settings.vectors.sources().next().is_some() || routed.is_some() {
-            let (sources, constraints) = Sources::read(&settings.vectors, routed.as_ref(), &dem, map, &mut phases)?;
-            if may_narrow {
-                dem = thinned(dem, &constraints);
-            }
-            vectors = Some((sources, constraints));
-        }
-        let far = match settings.size {
-            Size::Tolerance(tolerance) | Size::Capped(tolerance, _) => Some(tolerance.metres()),
-            Size::Stride(_) | Size::Triangles(_) => None,
-        };
-        let limits = settings.sizing.limits(&dem, crs.as_ref(), far)?;
-        let started = Instant::now();
-        let attributes = Attributes::open(&settings.attributes, Region { geometry: &dem.geometry, crs: dem.crs() })?;
-        phases[0].1 += started.elapsed();
-        Ok(Self { dem, crs, placement, pole_rows, vectors, routed, limits, attributes, phases })
-    }
-}
-
-fn mesh_crs(dem: &Dem, settings: &Settings) -> Result<Option<Crs>, Unmeshable> {
-    match (dem.crs(), &settings.out_crs) {
-        (Some(own), None) => map_crs::choose(&dem.geometry, own).map(Some),
-        (None, Some(_)) => Err(Unmeshable::NoCrs),
-        (_, asked) => Ok(asked.clone()),
-    }
-}
-
-fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -> Result<Mesh, Error> {
+/// `mesher` makes the mesh on the lattice, unless that is at a stride.
+pub(crate) fn build(
+    opened: Opened,
+    settings: &Settings,
+    progress: &(dyn Fn(f64) + Sync),
+    mesher: impl FnOnce(Task) -> Result<Refined, Unmeshable>,
+) -> Result<Mesh, Error> {
     let Opened { dem, crs, placement, pole_rows, vectors, routed, limits, attributes, mut phases } = opened;
     let (sources, constraints) = vectors.unzip();
     let failure = |cause| match (&cause, sources.as_ref().and_then(Sources::no_overlap)) {
-        (Unmeshable::Refine(RefineError::NoOverlap) | Unmeshable::NoValidCell, Some(error)) => error,
+        (Unmeshable::NoOverlap | Unmeshable::NoValidCell, Some(error)) => error,
         _ => cause.of(&dem.name),
     };
     let mut record = describe(&dem, settings, crs.as_ref());
@@ -180,8 +101,8 @@ fn build(opened: Opened, settings: &Settings, progress: &(dyn Fn(f64) + Sync)) -
             strided.tin
         }
         Size::Tolerance(_) | Size::Triangles(_) | Size::Capped(..) => {
-            let mut refined = tolerance::mesh(&meshed, &placement, constraints, limits, drainage, settings, progress)
-                .map_err(failure)?;
+            let task = Task::new(meshed, &placement, constraints, limits, drainage, settings);
+            let mut refined = task.and_then(mesher).map_err(failure)?;
             phases.extend(refined.phases);
             record.vectors = sources.as_ref().zip(refined.tally).map(|(sources, tally)| {
                 timed(&mut phases, "areas", || {

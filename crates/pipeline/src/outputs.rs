@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rasputin_mesh::{Counts, Encoding, Export, Format, MapCrs, cell_geometry};
+use rasputin_mesh::{Column, Counts, Encoding, Export, Format, MapCrs, cell_geometry};
 use rasputin_raster::CrsKind;
 use rasputin_staging::Staged;
 use rasputin_vector::mesh_package;
@@ -64,22 +64,11 @@ pub struct Outputs {
 impl Outputs {
     /// Fails if any file could not be written, or would take the place of something that must stay.
     pub(crate) fn check(&self, inputs: &[PathBuf]) -> Result<(), Error> {
-        let mut destinations = HashSet::new();
         let others = self.record.iter().chain(&self.conditioned_dem).chain(&self.preview).cloned();
-        for path in self.meshes.iter().flat_map(|file| [file.path.clone(), sidecar_of(&file.path)]).chain(others) {
-            if inputs.iter().any(|input| is_same_file(input, &path)) {
-                return Err(refusal(
-                    &path,
-                    "it is one of the input files; choose another name with --out, --preview, --record or --save-dem",
-                ));
-            }
-            // Dropped at once, so that an interrupted run leaves nothing behind.
-            let trial = Staged::create(&path, false).map_err(failure(&path))?;
-            check_not_in_use(&path, &trial)?;
-            if !destinations.insert(trial.destination().to_owned()) {
-                return Err(refusal(&path, "it is named twice among --out, --preview, --record and --save-dem"));
-            }
-        }
+        check_writable(
+            self.meshes.iter().flat_map(|file| [file.path.clone(), sidecar_of(&file.path)]).chain(others),
+            inputs,
+        )?;
         let is_foreign = |MeshFile { path, format, implied }: &&MeshFile| {
             let is_ours = || match format {
                 Format::Gpkg => rasputin_vector::is_ours(path),
@@ -113,19 +102,10 @@ impl Outputs {
             None => Vec::new(),
         };
         let facts = title_facts(mesh);
-        let crs = mesh.crs.as_ref().map(|crs| MapCrs {
-            name: &crs.name,
-            code: crs.code.as_deref(),
-            wkt: &crs.wkt,
-            is_geographic: crs.kind == CrsKind::Geographic,
-            unit: crs.unit,
-        });
         for file in &self.meshes {
             let bare = if file.format.is_table() { Export::table(&mesh.tin) } else { Export::new(&mesh.tin) };
-            let mut export = Export { crs, facts: &facts, encoding: self.encoding, ..bare };
-            export
-                .columns
-                .extend(geometry.iter().filter(|_| has_geometry(file)).chain(&mesh.columns).map(Cow::Borrowed));
+            let geometry = if has_geometry(file) { &geometry[..] } else { &[] };
+            let export = export(mesh, Export { encoding: self.encoding, ..bare }, &facts, geometry);
             staged.push(stage(file.path.clone(), &|out| match file.format {
                 Format::Gpkg => mesh_package::write(out.path(), &export, mesh.crs.as_ref()).and_then(|()| out.rehash()),
                 format => format.write(out, &export),
@@ -133,7 +113,8 @@ impl Outputs {
             let lacks = file.format.left_out(&export).into_iter();
             notes.extend(lacks.map(|what| format!("{} has no place for {what}", file.path.display())));
 
-            let (own, crs) = (sidecar_of(&file.path), crs.filter(|crs| file.format.needs_sidecar(crs.code.is_some())));
+            let (own, crs) =
+                (sidecar_of(&file.path), export.crs.filter(|crs| file.format.needs_sidecar(crs.code.is_some())));
             let sidecar = self.sidecar(file, crs, inputs, &mut notes);
             if let Some((path, crs)) = sidecar.as_ref().zip(crs)
                 && staged.iter().all(|(other, _)| other != path)
@@ -197,12 +178,50 @@ impl Outputs {
     }
 }
 
+/// Fails if a file could not be written, is named twice, or is one of `inputs`.
+pub(crate) fn check_writable(paths: impl Iterator<Item = PathBuf>, inputs: &[PathBuf]) -> Result<(), Error> {
+    let mut destinations = HashSet::new();
+    for path in paths {
+        if inputs.iter().any(|input| is_same_file(&path, input)) {
+            return Err(refusal(
+                &path,
+                "it is one of the input files; choose another name with --out, --preview, --record or --save-dem",
+            ));
+        }
+        // Dropped at once, so that an interrupted run leaves nothing behind.
+        let trial = Staged::create(&path, false).map_err(failure(&path))?;
+        check_not_in_use(&path, &trial)?;
+        if !destinations.insert(trial.destination().to_owned()) {
+            return Err(refusal(&path, "it is named twice among --out, --preview, --record and --save-dem"));
+        }
+    }
+    Ok(())
+}
+
+/// `bare` with the mesh's CRS, these facts, and the mesh's attributes after the columns of `geometry`.
+pub(crate) fn export<'a>(
+    mesh: &'a Mesh,
+    mut bare: Export<'a>,
+    facts: &'a [(&'a str, String)],
+    geometry: &'a [Column],
+) -> Export<'a> {
+    let crs = mesh.crs.as_ref().map(|crs| MapCrs {
+        name: &crs.name,
+        code: crs.code.as_deref(),
+        wkt: &crs.wkt,
+        is_geographic: crs.kind == CrsKind::Geographic,
+        unit: crs.unit,
+    });
+    bare.columns.extend(geometry.iter().chain(&mesh.columns).map(Cow::Borrowed));
+    Export { crs, facts, ..bare }
+}
+
 fn is_same_file(one: &Path, other: &Path) -> bool {
     same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// What a reader needs to compare the mesh with its DEM.
-fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
+pub(crate) fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
     let record = &mesh.record;
     // `Debug` turns to an exponent where `Display` would overrun the title's 256 characters.
     let short = |number: f64| format!("{number:?}").trim_end_matches(".0").to_owned();

@@ -153,7 +153,7 @@ pub struct Catchments {
     pub names: Vec<CatchmentName>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 pub struct CatchmentName {
     pub id: i64,
     pub name: String,

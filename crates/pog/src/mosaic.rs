@@ -13,12 +13,16 @@ use rayon::prelude::*;
 use crate::lattices::{self, Lattice};
 use crate::{Dem, DemSource};
 
+type Placed = Vec<(PathBuf, Window)>;
+
 /// What became of the tiles of a mosaic.
 #[derive(Clone)]
 pub struct Tiling {
     pub tiles: usize,
     /// Those that lie on another lattice than the mosaic.
     pub resampled: Vec<PathBuf>,
+    /// The mosaic's grid and each tile's place in it, if none was resampled.
+    pub placed: Option<Arc<(Geometry, Placed)>>,
     /// Fills as heights are read.
     pub seams: Arc<Seams>,
 }
@@ -86,7 +90,7 @@ pub(crate) fn assemble(mut tiles: Vec<Dem>) -> Result<Dem, ReadError> {
         return Ok(tiles.remove(0));
     }
     tiles.iter().try_for_each(|tile| check_alike(&tiles[0], tile))?;
-    let mut tiling = Tiling { tiles: tiles.len(), resampled: Vec::new(), seams: Arc::default() };
+    let mut tiling = Tiling { tiles: tiles.len(), resampled: Vec::new(), placed: None, seams: Arc::default() };
     let storage = |dem: &Dem| (dem.header.data_type, dem.header.scale, dem.header.offset);
     let stored_alike = tiles.iter().all(|tile| storage(tile) == storage(&tiles[0]));
     let lattices = lattices::sorted(tiles);
@@ -97,6 +101,8 @@ pub(crate) fn assemble(mut tiles: Vec<Dem>) -> Result<Dem, ReadError> {
     let (geometry, places) = lattices::around(own.geometry(), &own.corners().chain(reaches).collect::<Vec<_>>());
     let mut places = places.into_iter();
     let mut parts = tiles_at(own, &mut places);
+    let placed = || Arc::new((geometry, parts.iter().map(|tile| (tile.name.clone(), tile.place)).collect()));
+    tiling.placed = others.is_empty().then(placed);
     for lattice in others {
         // Joined first, so that a node between two of these tiles is blended from both.
         let (from, source) = joined(lattice, &tiling.seams);
@@ -113,6 +119,31 @@ pub(crate) fn assemble(mut tiles: Vec<Dem>) -> Result<Dem, ReadError> {
         dem.header.data_type = GdalDataType::Float64;
     }
     Ok(dem)
+}
+
+impl Dem {
+    /// The mosaic of [`Tiling::placed`] again, from only some of its tiles.
+    pub fn of_tiles(source: &DemSource, geometry: Geometry, placed: &[(PathBuf, Window)]) -> Result<Self, ReadError> {
+        let (pool, mut tiles) = (Pool::default(), Vec::new());
+        for (path, place) in placed {
+            // For its settings of GDAL.
+            rasters_at(path)?;
+            let changed = || ReadError { name: path.display().to_string(), cause: "its size has changed".into() };
+            tiles.push(
+                open_path(path, source, &pool)?
+                    .pop()
+                    .filter(|tile| tile.geometry.shape == place.shape())
+                    .ok_or_else(changed)?,
+            );
+        }
+        let files = tiles.iter().flat_map(|tile| tile.files.clone()).collect();
+        let first =
+            tiles.first().ok_or(ReadError { name: "the DEM".into(), cause: "no tile lies there".into() })?.clone();
+        let tiling = Tiling { tiles: tiles.len(), resampled: Vec::new(), placed: None, seams: Arc::default() };
+        let parts = tiles_at(&Lattice(tiles), placed.iter().map(|&(_, place)| place));
+        let heights = Arc::new(Mosaic::new(geometry.shape, parts, &tiling.seams));
+        Ok(Self { geometry, whole: geometry, heights, files, tiling: Some(tiling), ..first })
+    }
 }
 
 fn tiles_at(lattice: &Lattice, places: impl Iterator<Item = Window>) -> Vec<Tile> {

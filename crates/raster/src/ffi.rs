@@ -36,6 +36,17 @@ pub fn files_of(dataset: &Dataset) -> Vec<PathBuf> {
     }
 }
 
+/// The length of a file that GDAL reaches, such as a remote one, and the second in which it was last changed.
+pub fn virtual_stat(path: &Path) -> io::Result<(u64, i64)> {
+    let name = CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: all zeros are a valid `stat`, which on a 64-bit system is what GDAL fills in. The name outlives the call.
+    let (failed, found) = unsafe {
+        let mut found: libc::stat = std::mem::zeroed();
+        (gdal_sys::VSIStatL(name.as_ptr(), (&raw mut found).cast()), found)
+    };
+    (failed == 0).then_some((found.st_size as u64, found.st_mtime)).ok_or_else(|| io::ErrorKind::NotFound.into())
+}
+
 /// Leaves only the horizontal part of a compound or three-dimensional CRS.
 pub(crate) fn drop_vertical_axis(crs: &mut SpatialRef) {
     // SAFETY: the handle is live and borrowed exclusively; a null name keeps the present one.

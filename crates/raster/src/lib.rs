@@ -26,7 +26,7 @@ mod window;
 pub use bounds::Bounds;
 pub use crs::{Crs, CrsError, CrsKind};
 pub use declared::{Declared, HeightUnit};
-pub use ffi::files_of;
+pub use ffi::{files_of, virtual_stat};
 pub use file::{RasterFile, open_dataset};
 pub use geometry::Geometry;
 pub use geotiff::GeoTiff;

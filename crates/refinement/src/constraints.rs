@@ -4,11 +4,11 @@ use rasputin_mesh::Kind;
 use rasputin_noding::{Arrangement, Cover, Feature, Role, arrange};
 use rayon::prelude::*;
 
-use crate::{Ground, RefineError};
-use crate::pieces::Frame;
 use crate::geometry::Point;
 use crate::outline::Outline;
+use crate::pieces::Frame;
 use crate::terrain::{Nearby, Terrain};
+use crate::{Ground, RefineError};
 
 #[derive(Clone, Debug)]
 pub struct Constraints {
@@ -27,7 +27,13 @@ impl Constraints {
     pub const MAX_PIXELS_PER_CELL: u32 = 1_000_000;
 
     /// Nodes the features together with the outline of the data, and lays what is inside on the terrain.
-    pub(crate) fn cut(mut self, data: &Outline, terrain: &Terrain, frame: Option<&Frame>, ground: &Ground) -> Result<(Outline, Arrangement), RefineError> {
+    pub(crate) fn cut(
+        mut self,
+        data: &Outline,
+        terrain: &Terrain,
+        frame: Option<&Frame>,
+        ground: &Ground,
+    ) -> Result<(Outline, Arrangement), RefineError> {
         let [across, down] = self.pixels_per_cell.map(f64::from);
         let pixel = |point: usize| [(data.points[point].x * across) as i64, (data.points[point].y * down) as i64];
         let paths = data.segments.iter().map(|segment| segment.map(pixel).into()).collect();

@@ -2,12 +2,14 @@
 
 mod tiles;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rasputin_pog::Class;
-use rasputin_raster::{Geometry, Overlap, Shape, Span, turned_towards};
+use rasputin_raster::{Geometry, Overlap, Shape, Span, Window, turned_towards};
 use rasputin_vector::{Extent, Point, between};
+use rayon::prelude::*;
 
 use crate::globe::Globe;
 use crate::opened::{Frame, Opened, Values};
@@ -40,9 +42,7 @@ impl Grid {
     pub fn open(asked: &Attribute, region: Region) -> Result<Opened, String> {
         let tiles = Tiles::open(asked)?;
         let (geometry, frame) = (tiles.dem.geometry, Frame::new(tiles.dem.crs(), region)?);
-        let [east, south] = geometry.last().map(|last| last + 0.5);
-        let extent =
-            Extent::around(&[[-0.5; 2], [east, -0.5], [east, south], [-0.5, south]].map(|at| geometry.point(at)));
+        let extent = extent_of(&geometry);
         let window = frame.windows_on(extent).next().ok_or_else(|| frame.no_overlap(extent))?;
         let globe = Globe::of(frame.crs.as_ref()).filter(|_| geometry.axes.is_none());
         let period = globe.map(|globe| (globe.turn / geometry.spacing[0]).round() as i64);
@@ -54,7 +54,38 @@ impl Grid {
         grid.tiles.at(row, col)?;
         let Tiles { class, class_from, ref dem, .. } = grid.tiles;
         let (files, values) = (dem.files.clone(), Values::Grid(Box::new(grid)));
-        Ok(Opened { asked: asked.clone(), class: Some(class), class_from, frame, labels: None, files, values })
+        Ok(Opened {
+            asked: asked.clone(),
+            class: Some(class),
+            class_from,
+            frame,
+            labels: None,
+            files,
+            values,
+            expected: Vec::new(),
+        })
+    }
+
+    /// Those in and around the frame's region. `check` is told how many there are so far.
+    pub fn classes(
+        &self,
+        frame: &Frame,
+        check: impl Fn(usize) -> Result<(), String> + Sync,
+    ) -> Result<Vec<i64>, String> {
+        let windows = frame.windows_on(extent_of(&self.geometry)).filter_map(|Extent { min, max }| {
+            let corners = [min, [max[0], min[1]], max, [min[0], max[1]]].map(|corner| self.geometry.position(corner));
+            let Extent { min, max } = Extent::around(&corners).grown([1.0; 2]);
+            Window::between(min, max, self.geometry.shape)
+        });
+        let tiles: Vec<_> = windows.flat_map(|window| self.tiles.parts_of(window)).collect();
+        let add = |mut classes: BTreeSet<i64>, &window: &Window| {
+            let values = self.tiles.read(window)?.values;
+            classes.extend(values.chunk_by(|a, b| a == b).filter(|run| !run[0].is_nan()).map(|run| run[0] as i64));
+            check(classes.len()).map(|()| classes)
+        };
+        let found =
+            tiles.par_iter().try_fold(BTreeSet::new, add).try_reduce(BTreeSet::new, |one, other| Ok(&one | &other));
+        Ok(found?.into_iter().collect())
     }
 
     pub fn close(&self) {
@@ -155,6 +186,11 @@ impl Grid {
         }
         Ok(())
     }
+}
+
+fn extent_of(geometry: &Geometry) -> Extent {
+    let [east, south] = geometry.last().map(|last| last + 0.5);
+    Extent::around(&[[-0.5; 2], [east, -0.5], [east, south], [-0.5, south]].map(|at| geometry.point(at)))
 }
 
 impl Cover for Grid {

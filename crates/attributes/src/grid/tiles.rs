@@ -112,7 +112,15 @@ impl Tiles {
         *self.cache.lock().expect("no panic under this lock") = Cache::default();
     }
 
-    fn read(&self, window: Window) -> Result<Tile, String> {
+    /// A window, cut where tiles meet.
+    pub fn parts_of(&self, window: Window) -> impl Iterator<Item = Window> {
+        let Shape { rows, cols } = self.size;
+        let starts = |first: usize, count: usize, size: usize| (first / size * size..first + count).step_by(size);
+        let row = move |row| starts(window.col, window.cols, cols).map(move |col| Window { row, col, rows, cols });
+        starts(window.row, window.rows, rows).flat_map(row).filter_map(move |tile| tile.shared_with(window))
+    }
+
+    pub fn read(&self, window: Window) -> Result<Tile, String> {
         let cells = |band: &Band| CellSource::<f64>::cells(band, window).map_err(|error| error.cause);
         let (mut values, [scale, offset]) = (cells(&self.band)?, self.scaling);
         let is_categorical = matches!(self.class, Class::Categorical { .. });

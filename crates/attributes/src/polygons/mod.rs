@@ -30,6 +30,12 @@ pub struct Polygons {
     globe: Option<Globe>,
 }
 
+impl Polygons {
+    pub fn classes(&self) -> Vec<i64> {
+        self.units.iter().filter_map(|unit| if let &Unit::Class(class) = unit { Some(class) } else { None }).collect()
+    }
+}
+
 /// A triangle's outline, counted from one of its corners.
 struct Outline<'a> {
     ring: &'a [Point],

@@ -76,7 +76,7 @@ impl Polygons {
         let label = |&text: &&str| (text.to_owned(), format!("{}_{text}", asked.name));
         let labels = is_text.then(|| distinct.iter().map(label).collect());
         let values = Values::Polygons(Self { tree: Tree::new(pieces), units, globe });
-        Ok(Opened { asked: asked.clone(), class, class_from, frame, labels, files, values })
+        Ok(Opened { asked: asked.clone(), class, class_from, frame, labels, files, values, expected: Vec::new() })
     }
 }
 

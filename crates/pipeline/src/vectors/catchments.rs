@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 /// The id of a triangle that is in no catchment.
-pub(super) const NO_ID: i64 = -1;
+pub(crate) const NO_ID: i64 = -1;
 /// From here on, a real no longer tells neighbouring whole numbers apart.
 const LARGEST_WHOLE_REAL: f64 = (1u64 << 53) as f64;
 

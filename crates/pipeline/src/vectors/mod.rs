@@ -28,7 +28,8 @@ use crate::record::{CatchmentName, Catchments, Domain, LayerRead, Mended, Vector
 use crate::routing::Routed;
 use crate::{Error, Unmeshable, Unusable, Vectors};
 pub(crate) use around::around;
-use catchments::{NO_ID, Numbering};
+pub(crate) use catchments::NO_ID;
+use catchments::Numbering;
 pub(crate) use expected::expected;
 use grid::Grid;
 use input::Input;
@@ -47,7 +48,7 @@ pub(crate) struct Sources {
     reaches: Vec<Feature>,
     numbering: Numbering,
     /// By the number in [`Role::Unit`].
-    unit_ids: Vec<i64>,
+    pub unit_ids: Vec<i64>,
     polygons_without_id: usize,
 }
 
@@ -94,6 +95,10 @@ impl Sources {
     /// The error for a domain that holds no data.
     pub fn no_overlap(&self) -> Option<Error> {
         self.domain().map(|domain| domain.no_overlap.clone().of(&domain.source))
+    }
+
+    pub fn catchment_names(&self) -> impl Iterator<Item = CatchmentName> {
+        (1..).zip(self.numbering.names.iter().cloned()).map(|(id, name)| CatchmentName { id, name })
     }
 
     fn domain(&self) -> Option<&Input> {
@@ -161,13 +166,12 @@ impl Sources {
             units.iter().flatten().for_each(|&unit| is_used[unit as usize] = true);
             let used: BTreeSet<_> =
                 self.unit_ids.iter().zip(is_used).filter_map(|(&id, used)| used.then_some(id)).collect();
-            let named = (1..).zip(&self.numbering.names).filter(|(id, _)| used.contains(id));
             Catchments {
                 count: used.len(),
                 area_in_none_m2: if units.is_empty() { meshed_area_m2 } else { tally.area_in_no_unit * pixel_area },
                 area_in_several_m2: tally.area_in_several_units * pixel_area,
                 polygons_without_id: self.polygons_without_id,
-                names: named.map(|(id, name)| CatchmentName { id, name: name.clone() }).collect(),
+                names: self.catchment_names().filter(|named| used.contains(&named.id)).collect(),
             }
         });
         tin.reach_ids = derived::reach_ids(&self.reaches, &self.grid, tin);

@@ -33,17 +33,24 @@ impl Band {
         on_seams.iter().for_each(|&vertex| rings[vertex as usize].store(0, Relaxed));
         let ring = |&vertex: &u32| rings[vertex as usize].load(Relaxed);
         for next in 1..=depth.min(beyond - 1) {
-            whole.triangles.par_iter().filter(|corners| corners.iter().map(ring).min() == Some(next - 1)).for_each(|corners| {
-                corners.iter().filter(|vertex| ring(vertex) > next).for_each(|&vertex| rings[vertex as usize].store(next, Relaxed));
-            });
+            whole.triangles.par_iter().filter(|corners| corners.iter().map(ring).min() == Some(next - 1)).for_each(
+                |corners| {
+                    corners
+                        .iter()
+                        .filter(|vertex| ring(vertex) > next)
+                        .for_each(|&vertex| rings[vertex as usize].store(next, Relaxed));
+                },
+            );
         }
         let all_rings: Vec<_> = rings.into_iter().map(AtomicU8::into_inner).collect();
-        let vertices: Vec<_> = (0..all_rings.len() as u32).into_par_iter().filter(|&at| all_rings[at as usize] <= depth).collect();
+        let vertices: Vec<_> =
+            (0..all_rings.len() as u32).into_par_iter().filter(|&at| all_rings[at as usize] <= depth).collect();
         let rings = vertices.iter().map(|&vertex| all_rings[vertex as usize]).collect();
         let mut band = Self { tin: Tin::default(), rings, depth, vertices, all_rings };
 
         let own = |vertex: u32| band.vertices.partition_point(|&earlier| earlier < vertex) as u32;
-        let taken: Vec<_> = (0..whole.triangles.len()).into_par_iter().filter(|&at| band.holds(&whole.triangles[at])).collect();
+        let taken: Vec<_> =
+            (0..whole.triangles.len()).into_par_iter().filter(|&at| band.holds(&whole.triangles[at])).collect();
         let lines = whole.lines.iter().filter(|line| band.holds(&line.ends));
         band.tin = Tin {
             points: band.vertices.iter().map(|&vertex| whole.points[vertex as usize]).collect(),
@@ -66,7 +73,8 @@ impl Band {
         for triangle in 0..self.tin.triangles.len() {
             let [a, b, c] = self.tin.corners(triangle);
             let reach @ [cols, rows] = [0, 1].map(|k| {
-                [a[k].min(b[k]).min(c[k]) - MARGIN, a[k].max(b[k]).max(c[k]) + MARGIN].map(|at| at as usize / Sparse::SIDE)
+                [a[k].min(b[k]).min(c[k]) - MARGIN, a[k].max(b[k]).max(c[k]) + MARGIN]
+                    .map(|at| at as usize / Sparse::SIDE)
             });
             if std::mem::replace(&mut last, reach) != reach {
                 squares.extend((rows[0]..=rows[1]).flat_map(|row| (cols[0]..=cols[1]).map(move |col| (row, col))));

@@ -46,7 +46,8 @@ impl Cuts {
                     cuts[axis].partition_point(|&cut| 4 * cut < place).saturating_sub(1)
                 })
             });
-            let mut pieces: Vec<_> = (0..2).filter(|&side| border.sides[side] != Cover::Outside).map(|side| beside[side]).collect();
+            let mut pieces: Vec<_> =
+                (0..2).filter(|&side| border.sides[side] != Cover::Outside).map(|side| beside[side]).collect();
             pieces.dedup();
             for piece in pieces {
                 let sides = [0, 1].map(|side| if beside[side] == piece { border.sides[side] } else { Cover::Outside });
@@ -67,10 +68,17 @@ impl Cuts {
 }
 
 /// The nodes of a piece's seams beside which an edge runs, each for both pieces that meet there.
-fn stations_near(ends: [Pixel; 2], piece: [usize; 2], cuts: &[Vec<i64>; 2], steps: [i64; 2]) -> Vec<([usize; 2], Pixel)> {
+fn stations_near(
+    ends: [Pixel; 2],
+    piece: [usize; 2],
+    cuts: &[Vec<i64>; 2],
+    steps: [i64; 2],
+) -> Vec<([usize; 2], Pixel)> {
     let mut stations = Vec::new();
     for (axis, along) in [(0, 1), (1, 0)] {
-        for index in [piece[along], piece[along] + 1].into_iter().filter(|index| (1..cuts[axis].len() - 1).contains(index)) {
+        for index in
+            [piece[along], piece[along] + 1].into_iter().filter(|index| (1..cuts[axis].len() - 1).contains(index))
+        {
             let seam = cuts[axis][index];
             let mut ends = ends.map(|end| ((end[axis] - seam).abs() as f64 / steps[axis] as f64, end[along] as f64));
             ends.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -124,6 +132,8 @@ impl Edge {
 fn rings(sides: Vec<[Pixel; 2]>) -> Vec<Vec<Pixel>> {
     let mut leaving = BTreeMap::<_, Vec<_>>::new();
     sides.iter().for_each(|&[from, to]| leaving.entry(from).or_default().push(to));
-    let ring = |&[start, _]: &[Pixel; 2]| std::iter::successors(Some(start), |at| leaving.get_mut(at)?.pop()).collect::<Vec<_>>();
+    let ring = |&[start, _]: &[Pixel; 2]| {
+        std::iter::successors(Some(start), |at| leaving.get_mut(at)?.pop()).collect::<Vec<_>>()
+    };
     sides.iter().map(ring).filter(|ring| ring.len() > 1).collect()
 }

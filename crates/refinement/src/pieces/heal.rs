@@ -80,7 +80,8 @@ fn in_order([a, b]: [u32; 2]) -> [u32; 2] {
 
 fn fixed_edges(band: &Band, neighbours: &[Vec<i64>; 3], has_lines: bool) -> Fixed {
     let mut fixed = Fixed::new();
-    for (triangle, index) in (0..band.tin.triangles.len()).flat_map(|triangle| [0, 1, 2].map(|index| (triangle, index))) {
+    for (triangle, index) in (0..band.tin.triangles.len()).flat_map(|triangle| [0, 1, 2].map(|index| (triangle, index)))
+    {
         let ends = ends_of(&band.tin, triangle, index);
         if is_rim(band, ends) {
             fixed.insert(in_order(ends), 0);
@@ -149,7 +150,9 @@ fn remesh(job: &Job, band: &Band, loaded: &mut Loaded) -> Result<bool, RefineErr
     let loaded_as: Vec<_> = loaded.triangles.iter().map(|&triangle| corners(triangle)).collect();
     let ring = |triangle: usize| band.tin.triangles[triangle].iter().map(|&vertex| band.rings[vertex as usize]).min();
     let all = || loaded.triangles.iter().copied().enumerate();
-    all().flat_map(|(_, triangle)| sides(triangle)).for_each(|side: Side| mesh.set_side_from(mesh.start_of(side), side));
+    all()
+        .flat_map(|(_, triangle)| sides(triangle))
+        .for_each(|side: Side| mesh.set_side_from(mesh.start_of(side), side));
 
     let at_seams: Vec<_> = all().filter(|&(number, _)| ring(number) == Some(0)).map(|(_, triangle)| triangle).collect();
     start::flip_to_metric(job, &at_seams);

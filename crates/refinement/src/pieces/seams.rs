@@ -169,6 +169,8 @@ impl Profile<'_, '_> {
 
     /// Whether the cells on either side of the step after a node have heights.
     fn cells_beside(&mut self, along: i64) -> [bool; 2] {
-        [-1, 1].map(|aside| [along, along + 1].into_iter().all(|along| !self.nearby.height(self.node(aside, along)).is_nan()))
+        [-1, 1].map(|aside| {
+            [along, along + 1].into_iter().all(|along| !self.nearby.height(self.node(aside, along)).is_nan())
+        })
     }
 }

@@ -75,7 +75,15 @@ impl<'a> Scanner<'a> {
     pub fn new(job: &Job<'a>, sketching: bool) -> Self {
         let (tolerance, arch) = (job.goal.tolerance, job.goal.instructions.0);
         let local = job.goal.local_tolerance.as_ref().filter(|_| !sketching).map(|local| Cursor::new(&local.0));
-        Self { nearby: Nearby::new(job.terrain), local, ground: job.ground, tolerance, seams: job.seams, arch, sketching }
+        Self {
+            nearby: Nearby::new(job.terrain),
+            local,
+            ground: job.ground,
+            tolerance,
+            seams: job.seams,
+            arch,
+            sketching,
+        }
     }
 
     /// Scans the first `count` triangles of a batch, and sets a bit for each that is beyond the tolerance.

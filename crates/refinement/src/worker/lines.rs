@@ -57,7 +57,9 @@ impl Worker<'_> {
     #[inline(never)]
     pub(super) fn straying_side(&mut self, triangle: Triangle) -> Option<(Side, f64)> {
         let (mesh, seams) = (self.mesh, self.seams);
-        mesh.fixed_sides(triangle).filter(|&side| !seams.hold(mesh.ends(side))).find_map(|side| Some((side, self.fault_along(mesh.ends(side))?)))
+        mesh.fixed_sides(triangle)
+            .filter(|&side| !seams.hold(mesh.ends(side)))
+            .find_map(|side| Some((side, self.fault_along(mesh.ends(side))?)))
     }
 
     pub(super) fn mend_line(&mut self, triangle: Triangle) -> Result<Outcome, RefineError> {
