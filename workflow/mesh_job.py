@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ from snakemake.exceptions import WorkflowError
 
 REQUIRED_KEYS = ["flags", "folder", "out"]
 KEYS = [*REQUIRED_KEYS, "record", "preview", "rasputin"]
+
+# Files, each with the flag of `pieces stitch` that writes it.
+Outputs = dict[Path, str]
 
 
 @dataclass
@@ -39,13 +43,27 @@ def changed_since(path: Path, nanoseconds: int) -> bool:
     return not path.exists() or path.stat().st_ctime_ns > nanoseconds
 
 
+def stitches_by_rule(folder: Path, config: dict[str, Any]) -> dict[str, Outputs]:
+    """A .pvtu is written alone and in little memory, so it has a job of its own."""
+    stitches: dict[str, Outputs] = {}
+    for name in config["out"] if isinstance(config["out"], list) else [config["out"]]:
+        path = folder / str(name)
+        stitches.setdefault("index" if path.suffix.lower() == ".pvtu" else "stitch", {})[path] = "--out"
+    if len(stitches.get("index", {})) > 1:
+        raise WorkflowError("The config's out has more than one .pvtu. Keep one.")
+    if config.get("preview") and "stitch" not in stitches:
+        raise WorkflowError("A preview needs the whole mesh. Add another format than .pvtu to the config's out.")
+    described = stitches.get("stitch") or stitches["index"]
+    described |= {folder / str(config[key]): f"--{key}" for key in ("record", "preview") if config.get(key)}
+    return stitches
+
+
 @dataclass
 class MeshJob:
     rasputin: str
     flags: list[str]
     folder: Path
-    # Each result, with the flag of `pieces stitch` that writes it.
-    outputs: dict[Path, str]
+    stitches: dict[str, Outputs]
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "MeshJob":
@@ -58,15 +76,13 @@ class MeshJob:
             words = [str(word) for word in flags] if isinstance(flags, list) else shlex.split(str(flags))
         except ValueError as error:
             raise WorkflowError(f"The config's flags cannot be split into words: {error}.") from None
-        meshes = config["out"] if isinstance(config["out"], list) else [config["out"]]
-        outputs = {folder / name: "--out" for name in meshes}
-        outputs |= {folder / config[key]: f"--{key}" for key in ("record", "preview") if config.get(key)}
-        if any(brace in str(path) for path in [folder, *outputs] for brace in "{}"):
+        stitches = stitches_by_rule(folder, config)
+        if any(brace in str(path) for path in chain(*stitches.values()) for brace in "{}"):
             raise WorkflowError("Snakemake takes braces for wildcards. Choose a folder and outputs without them.")
         # Snakemake hands paths to a cluster's shell as Python literals, which a shell does not always read alike.
         if "\\" in repr(str(folder)) or re.match(r'".*[$`]', repr(str(folder))):
             raise WorkflowError(f"Snakemake cannot quote the folder {folder} for a cluster. Choose a plainer name.")
-        return cls(os.path.expanduser(config.get("rasputin", "rasputin")), words, folder, outputs)
+        return cls(os.path.expanduser(config.get("rasputin", "rasputin")), words, folder, stitches)
 
     @property
     def request(self) -> Path:
@@ -86,14 +102,7 @@ class MeshJob:
 
     @property
     def results(self) -> list[str]:
-        return [str(path) for path in self.outputs]
-
-    @property
-    def suffixes(self) -> set[str]:
-        return {path.suffix.lower() for path in self.outputs}
-
-    def stitch_flags(self) -> list[str]:
-        return [f"{flag}={path}" for path, flag in self.outputs.items()]
+        return [str(path) for outputs in self.stitches.values() for path in outputs]
 
     def read_plan(self) -> Plan:
         return parse_plan(self.plan, self.plan.stat().st_mtime_ns)
@@ -125,15 +134,12 @@ class MeshJob:
     def refuse_to_replace_inputs(self) -> None:
         """Snakemake deletes a job's outputs first, so rasputin's own check would come too late."""
         inputs = {path.resolve() for path in [*self.read_plan().inputs, self.plan]}
-        for path in self.outputs:
-            if path.resolve() in inputs:
+        for path in self.results:
+            if Path(path).resolve() in inputs:
                 raise WorkflowError(f"{path} is an input. Give the output another name in the config.")
 
     def stitch_memory_mb(self, inputs: Iterable[str]) -> int:
-        whole = self.suffixes - {".pvtu", ".json"}
-        if not whole:
-            return 500
-        per_triangle = 200 if whole & {".csv", ".gpkg"} else 110
+        per_triangle = 200 if any(path.suffix.lower() in (".csv", ".gpkg") for path in self.stitches["stitch"]) else 110
         triangles = columns = 0
         for path in map(Path, inputs):
             if path.parent == self.pieces and path.suffix == ".json":

@@ -14,3 +14,5 @@ default-resources:
 set-resources:
   stitch:
     runtime: 240 * 2 ** (attempt - 1)
+  index:
+    runtime: 240 * 2 ** (attempt - 1)
