@@ -26,6 +26,10 @@ fn instruction_sets() -> Vec<&'static str> {
     sets.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect()
 }
 
+fn digest_of(file: &Path) -> String {
+    format!("{:x}", Sha256::digest(fs::read(file).unwrap()))
+}
+
 /// The digest that all runs agree on, of a mesh that `verify` passes, and what `mesh` said of it.
 fn agreed_digest(dem: &Path, flags: &str) -> (String, String) {
     let folder = TempDir::new().unwrap();
@@ -37,8 +41,7 @@ fn agreed_digest(dem: &Path, flags: &str) -> (String, String) {
             .args(["mesh", "--threads", threads])
             .args(flags.split_whitespace());
         let run = command.arg("--dem").arg(dem).arg("--out").arg(&mesh).assert().success();
-        let digest: String =
-            Sha256::digest(fs::read(&mesh).unwrap()).iter().map(|byte| format!("{byte:02x}")).collect();
+        let digest = digest_of(&mesh);
         (digest, String::from_utf8(run.get_output().stderr.clone()).unwrap())
     };
 
@@ -54,14 +57,18 @@ fn agreed_digest(dem: &Path, flags: &str) -> (String, String) {
 /// Returns what `mesh` said.
 fn check(name: &str, dem: &Path, flags: &str) -> String {
     let (digest, summary) = agreed_digest(dem, flags);
+    compare(name, &digest);
+    summary
+}
+
+fn compare(name: &str, digest: &str) {
     let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/golden/{name}.sha256"));
     if std::env::var_os("RASPUTIN_RECORD_GOLDEN").is_some() {
-        fs::write(golden, digest + "\n").unwrap();
+        fs::write(golden, format!("{digest}\n")).unwrap();
     } else {
         let recorded = fs::read_to_string(golden).unwrap_or_default();
         assert_eq!(digest, recorded.trim(), "{name} has changed; if it was meant to, run `make golden`");
     }
-    summary
 }
 
 fn check_in_degrees(name: &str, fixture: &str, flags: &str) {
@@ -173,4 +180,24 @@ fn projected_runs_agree_with_each_other() {
 #[test]
 fn cell_registration_as_text() {
     check_in_degrees("malibu_stride_cell_ascii", MALIBU, "--stride 7 --registration cell --ascii");
+}
+
+/// If the seams themselves change, pieces from before no longer fit, and the plan's version must rise.
+#[test]
+fn san_gabriel_in_pieces() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(rasputin_fixtures::path(SAN_GABRIEL), folder.path().join("dem.tif")).unwrap();
+    let run = |words: String| {
+        cargo_bin_cmd!("rasputin").current_dir(&folder).arg("pieces").args(words.split(' ')).assert().success()
+    };
+    run("plan --dem dem.tif --tolerance 5 --out-crs EPSG:4326 --piece-size 160 --out plan.json".into());
+    let digests = THREADS.map(|threads| {
+        ["r0c0", "r0c1", "r1c0", "r1c1"]
+            .iter()
+            .for_each(|id| drop(run(format!("run plan.json {id} --threads {threads}"))));
+        run(format!("stitch plan.json --out mesh.vtk --threads {threads}"));
+        digest_of(&folder.path().join("mesh.vtk"))
+    });
+    assert!(digests.iter().all(|digest| *digest == digests[0]));
+    compare("san_gabriel_5m_in_pieces", &digests[0]);
 }

@@ -13,6 +13,7 @@ mod layers;
 mod making;
 mod mosaics;
 mod outputs;
+mod pieces;
 mod pog_parts;
 mod remote;
 mod rungs;
