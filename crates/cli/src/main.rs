@@ -4,6 +4,7 @@ mod attributes;
 mod catchment;
 mod dem_flags;
 mod info;
+mod manual;
 mod mesh;
 mod mesh_flags;
 mod output_flags;
@@ -41,6 +42,8 @@ enum Command {
     Verify(Box<verify::Args>),
     Pieces(Box<pieces::Args>),
     Pog(Box<pog::Args>),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 fn run(matches: &ArgMatches) -> anyhow::Result<()> {
@@ -52,6 +55,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         Command::Verify(args) => verify::run(*args),
         Command::Pieces(args) => pieces::run(*args, matches.subcommand().map_or(matches, |(_, own)| own)),
         Command::Pog(args) => pog::run(*args),
+        Command::Completions(args) => args.print(Cli::command()),
+        Command::Man(args) => args.write(Cli::command()),
     }
 }
 

@@ -1,7 +1,6 @@
-//! Angles against known shapes, and VTK files as an independent reader sees them.
+//! Angles against known shapes, and VTK files read back.
 
-use rasputin_mesh::{Angles, Encoding, Export, Format, Tin};
-use vtkio::model::{Attribute, CellType, DataSet, Piece, Vtk};
+use rasputin_mesh::{Angles, Encoding, Export, Format, Tin, VtkFile};
 
 /// Separate right triangles, each with one of these angles, at each corner in turn.
 fn wedges(angles_deg: impl IntoIterator<Item = f64>) -> Tin {
@@ -30,7 +29,7 @@ fn thin_triangles_are_counted_and_the_worst_located() {
 }
 
 #[test]
-fn vtkio_reads_back_every_number() {
+fn a_large_vtk_file_gives_back_every_number() {
     let tin = wedges((0..40_000).map(|index| 1.0 + f64::from(index) / 1000.0));
     for encoding in [Encoding::Binary, Encoding::Ascii] {
         let mut bytes = Vec::new();
@@ -38,17 +37,8 @@ fn vtkio_reads_back_every_number() {
             .write(&mut bytes, &Export { facts: &[("crs", "EPSG:25833".into())], encoding, ..Export::new(&tin) })
             .unwrap();
         assert!(Format::Vtk.is_ours(&bytes[..]));
-        let file = Vtk::parse_legacy_be(&bytes[..]).unwrap();
-        assert_eq!(file.title, "rasputin mesh crs=EPSG:25833");
-        let DataSet::UnstructuredGrid { mut pieces, .. } = file.data else { panic!("not an unstructured grid") };
-        let Piece::Inline(mut grid) = pieces.remove(0) else { panic!("not inline") };
-        assert!(grid.points.into_vec::<f64>().unwrap() == tin.points.as_flattened());
-        let cells: Vec<_> = tin.triangles.iter().flat_map(|&[a, b, c]| [3, a, b, c]).collect();
-        assert!(grid.cells.cell_verts.into_legacy() == (40_000, cells));
-        assert!(grid.cells.types == vec![CellType::Triangle; 40_000]);
-        let Attribute::DataArray(elevation) = grid.data.point.remove(0) else { panic!("not an array") };
-        assert_eq!(elevation.name, "elevation");
-        assert!(elevation.data.into_vec::<f64>().unwrap().into_iter().eq(tin.points.iter().map(|point| point[2])));
+        assert_eq!(bytes.split(|&byte| byte == b'\n').nth(1).unwrap(), b"rasputin mesh crs=EPSG:25833");
+        assert!(VtkFile::read(&bytes[..]).unwrap().tin == tin);
     }
 }
 

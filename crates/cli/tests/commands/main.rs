@@ -11,6 +11,7 @@ mod features;
 mod interruptions;
 mod layers;
 mod making;
+mod manual;
 mod mosaics;
 mod outputs;
 mod pieces;

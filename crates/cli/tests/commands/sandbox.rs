@@ -9,7 +9,6 @@ use gdal::spatial_ref::SpatialRef;
 use gdal::{DriverManager, Metadata};
 use serde_json::Value;
 use tempfile::TempDir;
-use vtkio::model::{DataSet, Piece, Vtk};
 
 pub const NODATA: f32 = -9999.0;
 
@@ -109,10 +108,7 @@ impl Sandbox {
 
     /// The vertices of `dem.vtk`.
     pub fn points(&self) -> Vec<[f64; 3]> {
-        let file = Vtk::import(self.path("dem.vtk")).unwrap();
-        let DataSet::UnstructuredGrid { mut pieces, .. } = file.data else { panic!("not an unstructured grid") };
-        let Piece::Inline(grid) = pieces.remove(0) else { panic!("not inline") };
-        grid.points.into_vec().unwrap().as_chunks().0.to_vec()
+        self.tin().points
     }
 
     pub fn title(&self) -> String {

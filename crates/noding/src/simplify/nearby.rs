@@ -47,7 +47,7 @@ impl<T> Nearby<T> {
 
     pub fn within(&self, bounds: Bounds) -> impl Iterator<Item = &T> {
         let envelope = rstar::AABB::from_corners(point(bounds.low), point(bounds.high));
-        self.0.locate_in_envelope_intersecting(&envelope).map(|found| &found.data)
+        self.0.locate_in_envelope_intersecting(envelope).map(|found| &found.data)
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) fn reach_ids(reaches: &[Feature], grid: &Grid, tin: &Tin) -> Vec<i64>
     let id = |line: &Line| {
         let [a, b] = line.ends.map(|vertex| tin.points[vertex as usize]);
         let middle = [0, 1].map(|axis| (a[axis] + b[axis]) / 2.0 * f64::from(grid.pixels_per_cell[axis]));
-        let nearest = (line.mask & Kind::River.bit() != 0).then(|| segments.nearest_neighbor(&middle)).flatten();
+        let nearest = (line.mask & Kind::River.bit() != 0).then(|| segments.nearest_neighbor(middle)).flatten();
         nearest
             .filter(|segment| segment.distance_2(&middle) <= ROUNDING * ROUNDING)
             .map_or(NO_ID, |segment| segment.data)
