@@ -3,9 +3,6 @@
 STAND_IN := target/kartverket_stand_in.tif
 BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 
-# gdal-sys brings bindings up to GDAL 3.12, and must generate them for a later one.
-CARGO_FLAGS = --locked $$(pkg-config --atleast-version=3.13 gdal && echo --features rasputin-cli/bindgen)
-
 .PHONY: demo build install test golden bench bench-formats bench-geopackage bench-attributes bench-noder bench-routing stand-in lint gdal
 
 demo: build
@@ -15,17 +12,18 @@ demo: build
 	target/release/rasputin verify demo.vtk --dem demo.tif
 
 build: gdal
-	cargo build --release $(CARGO_FLAGS) --package rasputin-cli
+	scripts/cargo build --release --locked --package rasputin-cli
 
 install: gdal
-	cargo install $(CARGO_FLAGS) --path crates/cli
+	scripts/cargo install --locked --path crates/cli
 
 test: gdal .venv/readers/installed
-	cargo test --workspace $(CARGO_FLAGS)
+	scripts/cargo test --workspace --locked
+	scripts/cargo run --locked --example mesh_and_verify tests/fixtures/copernicus_san_gabriel.tif target/example.vtk
 	.venv/readers/bin/pytest --quiet
 
 golden: gdal
-	RASPUTIN_RECORD_GOLDEN=1 cargo test --workspace $(CARGO_FLAGS) --test golden
+	RASPUTIN_RECORD_GOLDEN=1 scripts/cargo test --workspace --locked --test golden
 
 bench: build stand-in .venv/bench/installed
 	.venv/bench/bin/python benches/compare.py $(BENCH)
@@ -40,20 +38,20 @@ bench-attributes: build .venv/bench/installed
 	.venv/bench/bin/python benches/attributes.py $(or $(DEM),$(error give a projected DEM, as in DEM=dem.tif))
 
 bench-noder: .venv/bench/installed
-	cargo build --release --locked --package rasputin-noding --example time_noder
+	scripts/cargo build --release --locked --package rasputin-noding --example time_noder
 	.venv/bench/bin/python benches/noder.py
 	target/release/examples/time_noder
 
 bench-routing: gdal .venv/bench/installed
-	cargo build --release --locked --package rasputin-hydro --example time_routing
+	scripts/cargo build --release --locked --package rasputin-hydro --example time_routing
 	.venv/bench/bin/python benches/routing.py $(or $(DEM),$(error give a projected DEM, as in DEM=dem.tif))
 
 stand-in: gdal
-	cargo run $(CARGO_FLAGS) --example stand_in $(STAND_IN)
+	scripts/cargo run --locked --example stand_in $(STAND_IN)
 
 lint: gdal .venv/lint/installed
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets $(CARGO_FLAGS) -- -D warnings
+	scripts/cargo clippy --workspace --all-targets --locked -- -D warnings
 	.venv/lint/bin/ruff check
 	.venv/lint/bin/ruff format --check
 	.venv/lint/bin/mypy
@@ -65,6 +63,7 @@ gdal:
 .venv/lint/installed: .ci/requirements.txt
 .venv/readers/installed: tests/readers/requirements.txt
 .venv/bench/installed .venv/lint/installed .venv/readers/installed:
+	@scripts/install-python
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	touch $@

@@ -10,6 +10,8 @@
 //! println!("{} triangles", mesh.tin.triangles.len());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `examples/mesh_and_verify.rs` also writes the mesh, and checks the file.
 
 mod drain;
 mod error;
