@@ -6,9 +6,11 @@ use crate::report::count;
 
 #[derive(clap::Args)]
 pub struct AttributeFlags {
-    /// Give each triangle values by exact overlap, from a raster or from polygons in FILE[@LAYER][#FIELD]; may be
-    /// repeated. CLASS is extensive (sum), intensive or covariate (mean), or categorical (dominant class and shares)
-    /// [default: a POG's own, or else a guess]. Polygons with no field give the share that they cover
+    /// Values for each triangle, as in cover=nlcd.tif or glacier=glaciers.shp; may be repeated
+    ///
+    /// SOURCE is a raster, or polygons in FILE[@LAYER][#FIELD]. Polygons with no field give the share that they cover.
+    /// CLASS is categorical (the main class, and each one's share), covariate or intensive (the mean), or extensive
+    /// (the sum). Without it, integers and text are categorical and decimals a covariate, unless a POG says otherwise.
     #[arg(long, value_name = "NAME[:CLASS]=SOURCE", help_heading = "Cells")]
     pub attribute: Vec<Attribute>,
 }
@@ -19,7 +21,10 @@ pub fn summary(record: &AttributeRecord) -> String {
     let parts = [
         Some(match record.class_from {
             _ if is_share => format!("{name}: {source} covers {} of the mesh", percent(1.0 - uncovered_share)),
-            "guessed" => format!("{name}: {class}, guessed from the type of {source} (declare it with {name}:CLASS=)"),
+            "guessed" if class == "categorical" => {
+                format!("{name}: {class}, guessed from {source} (for a mean, give {name}:covariate=)")
+            }
+            "guessed" => format!("{name}: {class}, guessed from {source} (for a sum, give {name}:extensive=)"),
             "pog" => format!("{name}: {class}, as the POG {source} says"),
             _ => format!("{name}: {class}, from {source}"),
         }),

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use rasputin::{BoundingBox, Crs, Declared, DemSource, HeightUnit, Registration, Rung};
 
+use crate::numbers::coordinate;
+
 #[derive(clap::Args)]
 pub struct DemFlags {
-    /// Rasters of heights in any format that GDAL reads: files, folders, zips or http(s) addresses
+    /// The DEM, in any format that GDAL reads: files, a folder or zip of tiles, or a web address
     #[arg(long, value_name = "PATH", required = true, num_args = 1.., help_heading = "Input")]
     dem: Vec<PathBuf>,
     #[command(flatten)]
@@ -30,32 +32,32 @@ impl DemFlags {
 #[derive(clap::Args)]
 pub struct ReadingFlags {
     /// The DEM's CRS, in place of the file's: a code, WKT, a PROJ string, a .prj file, or `local` for a site grid
-    #[arg(long, value_name = "CRS", help_heading = "Input")]
+    #[arg(long, value_name = "CRS", help_heading = "Input", hide_short_help = true)]
     dem_crs: Option<Crs>,
     /// The unit of the heights, in place of the file's [default: metres, unless the CRS is in feet]
-    #[arg(long, value_enum, value_name = "UNIT", help_heading = "Input")]
+    #[arg(long, value_enum, value_name = "UNIT", help_heading = "Input", hide_short_help = true)]
     z_unit: Option<UnitFlag>,
     /// A stored value that is NoData, besides the file's own; may be repeated
-    #[arg(long, value_name = "V", allow_hyphen_values = true, help_heading = "Input")]
+    #[arg(long, value_name = "V", allow_hyphen_values = true, help_heading = "Input", hide_short_help = true)]
     nodata: Vec<f64>,
     /// The band that holds the heights, counted from 1
-    #[arg(long, value_name = "N", help_heading = "Input")]
+    #[arg(long, value_name = "N", help_heading = "Input", hide_short_help = true)]
     band: Option<NonZeroUsize>,
-    /// Read the DEM at this rung of the POG ladder, such as 3, 1/3 or 0.3: from a POG's overview, or else by one
-    /// resample [default: its own grid, or as a verified mesh says]
-    #[arg(long, value_name = "A", help_heading = "Input")]
+    /// Resample the DEM to a global grid with cells of this size, such as 1/3, 1, 3 or 30; a POG gives its overview
+    /// [default: the DEM's own grid]
+    #[arg(long, value_name = "A", help_heading = "Input", hide_short_help = true)]
     arcseconds: Option<Rung>,
-    /// Put the samples of SRTM and its kin where they were surveyed, or at the centres of their POG cells
-    /// [default: surveyed, or as a verified mesh says]
-    #[arg(long, value_enum, help_heading = "Input")]
+    /// Put the heights of SRTM, NASADEM or Copernicus where they were surveyed, or half a cell south-east, at the
+    /// centres of their POG cells [default: surveyed]
+    #[arg(long, value_enum, value_name = "WHERE", help_heading = "Input", hide_short_help = true)]
     registration: Option<RegistrationFlag>,
 
-    /// Read only this box, snapped outward to nodes
+    /// Read only this box of the DEM
     #[arg(long, num_args = 4, value_names = ["XMIN", "YMIN", "XMAX", "YMAX"], action = clap::ArgAction::Set)]
-    #[arg(allow_negative_numbers = true, help_heading = "Extent")]
+    #[arg(allow_negative_numbers = true, value_parser = coordinate, help_heading = "Extent")]
     bbox: Option<Vec<f64>>,
-    /// The CRS of the box, with x as the easting or longitude [default: the DEM's]
-    #[arg(long, value_name = "CRS", requires = "bbox", help_heading = "Extent")]
+    /// The CRS of the box; EPSG:4326 for longitude and latitude [default: the DEM's]
+    #[arg(long, value_name = "CRS", requires = "bbox", help_heading = "Extent", hide_short_help = true)]
     bbox_crs: Option<Crs>,
 }
 

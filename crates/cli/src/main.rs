@@ -7,6 +7,7 @@ mod info;
 mod manual;
 mod mesh;
 mod mesh_flags;
+mod numbers;
 mod output_flags;
 mod pieces;
 mod pog;
@@ -14,6 +15,7 @@ mod report;
 mod signals;
 mod sizing_flags;
 mod threads;
+mod tips;
 mod verify;
 mod warnings;
 
@@ -26,9 +28,16 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const EXAMPLES: &str = "\
+Examples:
+  rasputin info dem.tif
+  rasputin mesh --dem dem.tif --tolerance 1 --out mesh.gpkg --preview mesh.png
+  rasputin mesh --dem dem.tif --outlet 2670837 1157187 --streams 1 --triangles 5000 --drain
+  rasputin mesh -h";
+
 /// Turns digital elevation models into triangle meshes
 #[derive(Parser)]
-#[command(name = "rasputin", version)]
+#[command(name = "rasputin", version, before_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -62,7 +71,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
 
 fn main() -> ExitCode {
     warnings::print_each_once();
-    match run(&Cli::command().get_matches()) {
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| tips::with_tip(error).exit());
+    match run(&matches) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,

@@ -10,30 +10,38 @@ use crate::mesh_flags::{MeshFlags, ending_in};
 use crate::output_flags::{OutputFlags, RunFlags};
 use crate::report;
 
+const FIRST_EXAMPLES: &str = "\
+Examples:
+  rasputin mesh --dem dem.tif --tolerance 1 --out mesh.gpkg --preview mesh.png
+  rasputin mesh --dem dem.tif --outlet 2670837 1157187 --streams 1 --triangles 5000 --drain";
+
 const EXAMPLES: &str = "\
 Examples:
-  rasputin mesh --dem dem.tif --tolerance 1
-  rasputin mesh --dem N46E007.hgt --tolerance 5 --out-crs EPSG:2056 --out alps.vtk --stats
-  rasputin mesh --dem dem.tif --tolerance 1 --domain basin.shp --features river=streams.gpkg@reaches
-  rasputin mesh --dem tiles/ --tolerance 2 --bbox 7.5 46.2 8.1 46.6 --bbox-crs EPSG:4326
-  rasputin mesh --dem dem.tif --triangles 5000 --domain basin.shp --simplify 30
-  rasputin mesh --dem dem.tif --tolerance 1 --drain --save-dem conditioned.tif
-  rasputin mesh --dem tiles/ --tolerance 5 --outlet 10.4 61.1 --outlet-crs EPSG:4326 --streams 2
-  rasputin mesh --dem dem.tif --stride 10 --ascii";
+  # Within 1 m of the DEM, for QGIS and as a picture
+  rasputin mesh --dem dem.tif --tolerance 1 --out mesh.gpkg --preview mesh.png
+
+  # The catchment of a gauge, with streams and no pit, in 5000 triangles
+  rasputin mesh --dem tiles/ --outlet 8.362 46.562 --outlet-crs EPSG:4326 \\
+    --streams 1 --triangles 5000 --drain --out basin.nc
+
+  # Your own outline and rivers, with the shares of land cover and lakes
+  rasputin mesh --dem dem.tif --tolerance 5 --domain basin.shp --simplify 30 \\
+    --features river=streams.shp --attribute cover=nlcd.tif \\
+    --attribute lake=lakes.shp --out cells.csv";
 
 /// Make a triangle mesh from a DEM
 #[derive(clap::Args)]
-#[command(before_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(before_help = FIRST_EXAMPLES, before_long_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Args {
     #[command(flatten)]
     mesh: MeshFlags,
-    /// Write the conditioned DEM, which the tolerance then refers to
+    /// Write the DEM as --drain changed it; the tolerance refers to that one, and `verify` needs it
     #[arg(long, value_name = "FILE.tif", value_parser = ending_in(&["tif", "tiff"]))]
     #[arg(requires = "drain", help_heading = "Water")]
     save_dem: Option<PathBuf>,
-    /// Where to write the mesh, as .vtk, .vtu, .nc, .2dm, .msh, .gpkg, .ply or .csv; may be repeated
-    /// [default: the DEM's stem and .vtk, in this folder]
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
+    /// The mesh: .gpkg (QGIS), .nc (UGRID), .2dm, .msh, .csv, .vtk, .vtu or .ply; may be repeated
+    /// [default: dem.vtk for dem.tif]
+    #[arg(short, long, alias = "output", value_name = "FILE", value_parser = PathBufValueParser::new().try_map(MeshFile::new))]
     #[arg(help_heading = "Output", display_order = 0)]
     out: Vec<MeshFile>,
     #[command(flatten)]

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, ValueEnum};
 use rasputin::{
-    Crs, Distance, DomainSource, Effort, FeatureSource, Instructions, MinAngle, Settings, Size, Tolerance, Vectors,
-    Voids,
+    Crs, Distance, DomainSource, Effort, FeatureSource, Instructions, MinAngle, Routing, Settings, Size, Tolerance,
+    Vectors, Voids,
 };
 
 use crate::attributes::AttributeFlags;
-use crate::catchment::RoutingFlags;
+use crate::catchment::{OutletFlags, StreamsFlag};
 use crate::dem_flags::DemFlags;
+use crate::numbers::{distance, min_angle, tolerance, whole};
 use crate::sizing_flags::SizingFlags;
 
 #[derive(clap::Args)]
@@ -23,26 +24,37 @@ pub struct MeshFlags {
     #[command(flatten)]
     pub dem: DemFlags,
 
-    /// Leave NoData that data encloses open, or span it with triangles
-    #[arg(long, value_enum, default_value = "hole", requires = "refined", help_heading = "Input")]
+    /// Leave gaps in the DEM (NoData with data all round) open, or span them with triangles
+    #[arg(
+        long,
+        value_enum,
+        default_value = "hole",
+        requires = "refined",
+        help_heading = "Input",
+        hide_short_help = true
+    )]
     voids: VoidsFlag,
 
-    /// Mesh only inside these polygons: FILE[@LAYER], in any vector format and CRS
+    /// Mesh only inside these polygons, such as a catchment: FILE[@LAYER]
     #[arg(long, value_name = "SOURCE", group = "vectors", conflicts_with = "outlet", help_heading = "Extent")]
     domain: Option<DomainSource>,
     #[command(flatten)]
-    routing: RoutingFlags,
+    outlet: OutletFlags,
 
-    /// The largest vertical error at any node, in metres
+    /// Keep within T metres of every height of the DEM
     #[arg(long, value_name = "T", value_parser = tolerance, group = "refined", help_heading = "Size")]
     tolerance: Option<Tolerance>,
-    /// At most this many triangles, with the least error found; with --tolerance, more is an error
-    #[arg(long, value_name = "N", group = "refined", help_heading = "Size")]
+    /// Use at most N triangles, with the least error found
+    ///
+    /// With --tolerance it is only a limit: a mesh that needs more is an error.
+    #[arg(long, value_name = "N", value_parser = whole, group = "refined", help_heading = "Size")]
     triangles: Option<NonZeroUsize>,
-    /// Take every Nth row and column; the mode without either of those [default: at most 256 of either]
-    #[arg(long, value_name = "N", conflicts_with_all = ["tolerance", "triangles", "effort", "voids"], help_heading = "Size")]
+    /// Make a regular grid of every Nth row and column, with no bound on the error. This is what you get without
+    /// --tolerance or --triangles [default: at most 256 rows and columns]
+    #[arg(long, value_name = "N", value_parser = whole, conflicts_with_all = ["tolerance", "triangles", "effort", "voids"])]
+    #[arg(help_heading = "Size", hide_short_help = true)]
     stride: Option<NonZeroUsize>,
-    /// Time against triangle count
+    /// More time gives fewer triangles
     #[arg(long, value_enum, default_value = "balanced", requires = "refined", help_heading = "Size")]
     effort: EffortFlag,
     #[command(flatten)]
@@ -51,32 +63,36 @@ pub struct MeshFlags {
     /// The smallest angle of a triangle, up to 30; 0 turns the rule off [default: 10]
     #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Shape")]
     min_angle: Option<MinAngle>,
-    /// The smallest angle in the first mesh of the domain and features, before heights count [default: 25]
-    #[arg(long, value_name = "DEG", value_parser = min_angle, group = "noding", help_heading = "Shape")]
+    /// The smallest angle in the first mesh, which holds only the outline and the features [default: 25]
+    #[arg(long, value_name = "DEG", value_parser = min_angle, group = "noding", help_heading = "Shape", hide_short_help = true)]
     start_min_angle: Option<MinAngle>,
 
-    /// Lines and outlines that become edges, from FILE[@LAYER]; may be repeated. KIND is river, road, railway,
-    /// coastline, contour, wall, ditch, breakline (the default), lake or catchment, whose ids come from FILE#FIELD
+    /// Lines for triangle edges to follow, as in river=streams.shp or lake=lakes.gpkg; may be repeated
+    ///
+    /// SOURCE is FILE[@LAYER], in any vector format and CRS. KIND is river, lake, catchment, road, railway, coastline,
+    /// contour, wall, ditch or breakline (the default). The ids of catchments come from FILE#FIELD.
     #[arg(long, value_name = "[KIND=]SOURCE", group = "vectors", help_heading = "Features")]
     features: Vec<FeatureSource>,
-    /// The grid that the vertices of lines are rounded to, in metres [default: 0.001]
-    #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
+    /// Round the coordinates of lines to this many metres [default: 0.001]
+    #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features", hide_short_help = true)]
     snap_spacing: Option<Distance>,
-    /// Insert a node that is very near a line as it is, and not its foot on the line
-    #[arg(long, group = "noding", help_heading = "Features")]
+    /// Where a vertex is needed very near a line, do not try the nearest point of the line first
+    #[arg(long, group = "noding", help_heading = "Features", hide_short_help = true)]
     no_constraint_feet: bool,
-    /// Drop vertices, moving no line by more than this many metres [default: 0]
+    /// Save triangles by moving the outline and features up to M metres
     #[arg(long, value_name = "M", value_parser = distance, group = "noding", help_heading = "Features")]
     simplify: Option<Distance>,
 
-    /// Leave no pit: breach or fill the DEM, with level lakes and rivers that descend; the summary says what changed
+    #[command(flatten)]
+    streams: StreamsFlag,
+    /// Leave no pit: breach or fill the DEM, level the lakes and make rivers descend
     #[arg(long, requires = "refined", conflicts_with = "stride", help_heading = "Water")]
     drain: bool,
 
     #[command(flatten)]
     attributes: AttributeFlags,
 
-    /// The mesh's CRS, as a code, WKT or PROJ string [default: the DEM's if true to scale, else local UTM]
+    /// The mesh's CRS, such as EPSG:25833 [default: the DEM's; UTM if that is in degrees or not true to scale]
     #[arg(long, value_name = "CRS", help_heading = "Output")]
     out_crs: Option<Crs>,
     #[arg(long, env = "RASPUTIN_INSTRUCTIONS", value_name = "RASPUTIN_INSTRUCTIONS", hide = true)]
@@ -94,18 +110,6 @@ enum EffortFlag {
     Fast,
     Balanced,
     Best,
-}
-
-pub fn tolerance(text: &str) -> anyhow::Result<Tolerance> {
-    Ok(Tolerance::new(text.parse()?)?)
-}
-
-pub fn min_angle(text: &str) -> anyhow::Result<MinAngle> {
-    Ok(MinAngle::new(text.parse()?)?)
-}
-
-pub fn distance(text: &str) -> anyhow::Result<Distance> {
-    Ok(Distance::new(text.parse()?)?)
 }
 
 /// Keeps a slip of the hand from putting one kind of file in the place of another.
@@ -139,7 +143,7 @@ impl MeshFlags {
             },
             vectors: self.vectors(),
             drain: self.drain,
-            routing: self.routing.routing(),
+            routing: Routing { outlet: self.outlet.outlet(), streams: self.streams.streams },
             attributes: self.attributes.attribute.clone(),
             out_crs: self.out_crs.clone(),
             measure_errors: false,

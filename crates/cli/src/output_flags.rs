@@ -15,22 +15,22 @@ const PROGRESS_STEPS: u64 = 1000;
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
     /// Give each triangle its area, mean height, slope, aspect and neighbours; .csv and .gpkg always have them
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     cell_geometry: bool,
     /// Write the numbers of .vtk, .vtu and .ply as text
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     ascii: bool,
-    /// Draw the mesh as shaded relief, with its lines, a scale bar and a legend
+    /// Draw the mesh as a map
     #[arg(long, value_name = "FILE.png", value_parser = ending_in(&["png"]))]
     preview: Option<PathBuf>,
     /// Write the run's figures and the SHA-256 of each output
-    #[arg(long, value_name = "FILE.json", value_parser = ending_in(&["json"]))]
+    #[arg(long, value_name = "FILE.json", value_parser = ending_in(&["json"]), hide_short_help = true)]
     record: Option<PathBuf>,
     /// Print the run's figures and the time of each phase
     #[arg(long)]
     stats: bool,
     /// Let a .gpkg, a .nc or the default output name replace a file that rasputin did not write
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     overwrite: bool,
 }
 
@@ -67,7 +67,7 @@ pub struct RunFlags {
     #[command(flatten)]
     threads: ThreadsFlag,
     /// Show no progress and no summary
-    #[arg(long, help_heading = "Run")]
+    #[arg(long, help_heading = "Run", hide_short_help = true)]
     quiet: bool,
 }
 

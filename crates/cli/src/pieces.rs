@@ -10,15 +10,25 @@ use rasputin::pieces::{self, PieceSize, Plan};
 use rasputin::{InvalidSetting, MeshFile, Outputs, Settings};
 
 use crate::mesh_flags::{MeshFlags, ending_in};
+use crate::numbers::whole;
 use crate::output_flags::{OutputFlags, RunFlags};
-use crate::report::{count, lost_percent};
+use crate::report::{count, list, lost_percent};
 
 const EXAMPLES: &str = "\
 Examples:
-  rasputin pieces plan --dem tiles/ --tolerance 1 --domain basin.gpkg --memory 4G --out plan.json
+  rasputin pieces plan --dem tiles/ --tolerance 1 --memory 4G --out plan.json
   rasputin pieces run plan.json r0c0
+  rasputin pieces run plan.json
   rasputin pieces stitch plan.json --out basin.nc
   rasputin pieces stitch plan.json --out basin.pvtu";
+
+/// These need the whole mesh at once. They still parse, so that the refusal can give the way round.
+const NOT_IN_PIECES: [&str; 9] =
+    ["outlet", "outlet_crs", "outlet_radius", "allow_cut", "streams", "drain", "triangles", "stride", "voids"];
+
+fn hidden_if_refused(flag: clap::Arg) -> clap::Arg {
+    if NOT_IN_PIECES.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
+}
 
 /// Make a mesh in pieces, each a job of its own on a cluster
 #[derive(clap::Args)]
@@ -30,29 +40,30 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Step {
-    /// Cut a run into pieces, with the flags of `mesh`
-    #[command(allow_negative_numbers = true)]
+    /// Cut a run into pieces; it needs --tolerance
+    #[command(before_help = EXAMPLES, allow_negative_numbers = true, mut_args = hidden_if_refused)]
     Plan {
         #[command(flatten)]
         mesh: Box<MeshFlags>,
-        /// The most nodes along a side of a piece [default: 4096]
-        #[arg(long, value_name = "NODES", value_parser = side, help_heading = "Pieces")]
+        /// The most cells of the DEM along a side of a piece [default: 4096]
+        #[arg(long, value_name = "CELLS", value_parser = side, help_heading = "Pieces")]
         piece_size: Option<PieceSize>,
         /// Make pieces as large as fit in this much, such as 4G
         #[arg(long, value_name = "SIZE", value_parser = memory, conflicts_with = "piece_size", help_heading = "Pieces")]
         memory: Option<PieceSize>,
         /// Where to write the plan; PLAN.lines and the folder PLAN.pieces go beside it
-        #[arg(long, value_name = "PLAN.json", value_parser = ending_in(&["json"]), help_heading = "Pieces")]
+        #[arg(short, long, alias = "output", value_name = "PLAN.json", value_parser = ending_in(&["json"]))]
+        #[arg(help_heading = "Pieces")]
         out: PathBuf,
         #[command(flatten)]
         run: RunFlags,
     },
-    /// Mesh one piece
+    /// Mesh one piece, or all in turn
     Run {
         /// The file that `plan` wrote
         plan: PathBuf,
-        /// One of the ids in it
-        id: String,
+        /// One of the ids in it, such as r0c0 [default: every piece]
+        id: Option<String>,
         #[command(flatten)]
         run: RunFlags,
     },
@@ -62,8 +73,8 @@ enum Step {
         plan: PathBuf,
         /// Where to write the mesh, in any format of `mesh`; may be repeated. A .pvtu leaves the pieces where they lie,
         /// and takes no more memory for more of them
-        #[arg(long, value_name = "FILE", required = true, value_parser = PathBufValueParser::new().try_map(mesh_or_index))]
-        #[arg(help_heading = "Output")]
+        #[arg(short, long, alias = "output", value_name = "FILE", required = true)]
+        #[arg(value_parser = PathBufValueParser::new().try_map(mesh_or_index), help_heading = "Output")]
         out: Vec<PathBuf>,
         #[command(flatten)]
         output: OutputFlags,
@@ -73,7 +84,7 @@ enum Step {
 }
 
 fn side(text: &str) -> anyhow::Result<PieceSize> {
-    Ok(PieceSize::of_side(text.parse()?)?)
+    Ok(PieceSize::of_side(whole(text)?.get())?)
 }
 
 fn memory(text: &str) -> anyhow::Result<PieceSize> {
@@ -104,20 +115,20 @@ pub fn run(Args { step }: Args, matches: &ArgMatches) -> anyhow::Result<()> {
             let (plan, written) =
                 pieces::plan(&mesh.settings(), flags, piece_size.or(memory).unwrap_or_default(), &out)?;
             let most = plan.pieces.iter().map(|piece| piece.memory_mb).max().unwrap_or(0);
-            run.finish(
-                &format!("{} pieces, each in {} MB or less", count(plan.pieces.len()), count(most as usize)),
-                &written,
-            )
+            let pieces = list([(plan.pieces.len(), "piece", "pieces")]).unwrap_or("no piece".into());
+            let next = format!("next: rasputin pieces run {} [ID]", out.display());
+            run.finish(&format!("{pieces}; a piece needs at most {} MB\n{next}", count(most as usize)), &written)
         }
         Step::Run { plan, id, run } => {
             run.start()?;
             let plan = Plan::read(&plan)?;
             let settings = settings_of(&plan)?;
-            let (mesh, written) = run.with_progress(|progress| pieces::run(&plan, &settings, &id, progress))?;
-            run.finish(
-                &mesh.map_or("the piece has no triangle".into(), |mesh| crate::report::summary(&mesh)),
-                &typed(written),
-            )
+            let ids = id.as_ref().map_or_else(|| plan.pieces.iter().map(|piece| &piece.id).collect(), |id| vec![id]);
+            ids.into_iter().try_for_each(|id| {
+                let (mesh, written) = run.with_progress(|progress| pieces::run(&plan, &settings, id, progress))?;
+                let summary = mesh.map_or("no triangle".into(), |mesh| crate::report::summary(&mesh));
+                run.finish(&format!("{id}: {summary}"), &typed(written))
+            })
         }
         Step::Stitch { plan, out, output, run } => {
             run.start()?;

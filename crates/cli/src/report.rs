@@ -10,7 +10,11 @@ use rasputin::{
 /// One line on what was made, and on anything that the user might not expect. Vector inputs add lines of their own.
 pub fn summary(mesh: &Mesh) -> String {
     let record = &mesh.record;
-    let crs = mesh.crs.as_ref().map_or("the DEM's own coordinates (it has no CRS)".into(), ToString::to_string);
+    let crs = match mesh.crs.as_ref().map(ToString::to_string) {
+        None => "the DEM's own coordinates (it has no CRS)".into(),
+        Some(name) if ["unnamed", "unknown"].contains(&name.as_str()) => "a CRS with no name".into(),
+        Some(name) => name,
+    };
     let removed = record.nodata_vertices_removed;
     let shift_stays = record.registration_shift.is_some() && record.registration_shift_arcseconds.is_none();
     let dem = if record.drain.is_some() { "conditioned DEM" } else { "DEM" };
@@ -23,13 +27,15 @@ pub fn summary(mesh: &Mesh) -> String {
             .zip(record.rung_entry.as_ref())
             .map(|(size, how)| format!("DEM read at {size}″ ({how})")),
         record.dem_z_unit.is_none().then(|| "heights taken as metres".into()),
-        record.stride.map(|stride| format!("stride {stride}")),
+        record.stride.map(|stride| {
+            format!("a regular grid (--stride {stride}) with no bound on the error (for one, give --tolerance)")
+        }),
         Some(format!("smallest angle {:.1}°", record.min_angle_deg)),
         thin_triangles(record),
         (removed > 0).then(|| format!("{removed} vertices on NoData cells were removed")),
-        (record.pole_rows_left_out > 0).then(|| "nodes on a pole were left out".into()),
+        (record.pole_rows_left_out > 0).then(|| "heights on a pole were left out".into()),
         record.open_at_meridian.then(|| "the DEM's east and west ends are not joined".into()),
-        shift_stays.then(|| "the POG does not say at which rung it was shifted, so the shift stays".into()),
+        shift_stays.then(|| "the POG does not say at which cell size it was shifted, so the shift stays".into()),
         Some(seconds(mesh.phases.iter().map(|(_, time)| *time).sum())),
     ];
     let made = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
@@ -69,24 +75,25 @@ pub fn mosaic(MosaicRecord { tiles, resampled, disagreement }: &MosaicRecord) ->
     let resampled = (!resampled.is_empty()).then(|| {
         let (named, others) = resampled.split_at(resampled.len().min(NAMED));
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", count(others.len())) };
-        format!("resampled onto the lattice of the others: {}{others}", named.join(", "))
+        format!("resampled onto the grid of the others: {}{others}", named.join(", "))
     });
     let disagreement = disagreement.as_ref().map(|SeamRecord { nodes, largest_m, between: [one, other] }| {
-        format!("overlaps disagree at {} nodes, by up to {largest_m:.3} m between {one} and {other}", count(*nodes))
+        format!("overlaps disagree in {} cells, by up to {largest_m:.3} m between {one} and {other}", count(*nodes))
     });
     [format!("{} tiles", count(*tiles))].into_iter().chain(resampled).chain(disagreement).collect::<Vec<_>>().join("; ")
 }
 
-fn drain(DrainRecord { to, lowered, raised, deepest_river_cut }: &DrainRecord) -> String {
+fn drain(DrainRecord { to, lowered, raised, rim, deepest_river_cut }: &DrainRecord) -> String {
     let by = |Change { metres, x, y }| format!("{metres:.2} m at {}", place(x, y));
     let changed = |verb: &str, &Changed { nodes, volume_m3, largest }| {
-        let (nodes, volume) = (list([(nodes, "node", "nodes")])?, count(volume_m3.round() as usize));
+        let (nodes, volume) = (list([(nodes, "DEM cell", "DEM cells")])?, count(volume_m3.round() as usize));
         Some(format!("{verb} {nodes} ({volume} m³), by up to {}", by(largest?)))
     };
     let changes: Vec<_> = [changed("lowered", lowered), changed("raised", raised)].into_iter().flatten().collect();
     let changes = if changes.is_empty() { "the DEM needed no change".into() } else { changes.join("; ") };
     let cut = deepest_river_cut.map(|cut| format!("\nto descend, rivers cut into the DEM by up to {}", by(cut)));
-    format!("drains to the {to}: {changes}{}", cut.unwrap_or_default())
+    let rim = rim.as_ref().and_then(|rim| changed("\nto keep water in, just outside the outline: raised", rim));
+    format!("drains to the {to}: {changes}{}{}", rim.unwrap_or_default(), cut.unwrap_or_default())
 }
 
 fn loss(vectors: &VectorRecord) -> Option<String> {
@@ -127,7 +134,7 @@ fn mended(mended: &Mended) -> Option<String> {
         (mended.repeated_points, "repeated point", "repeated points"),
         (mended.crossings, "crossing", "crossings"),
         (mended.merged_edges, "edge laid on another", "edges laid on others"),
-        (mended.clipped_features, "feature that leaves the mesh", "features that leave the mesh"),
+        (mended.clipped_features, "feature cut at the border", "features cut at the border"),
     ])
 }
 
@@ -143,7 +150,7 @@ fn left_out(mended: &Mended) -> Option<String> {
 }
 
 /// The counts that are not zero, each with its singular or plural.
-fn list<const N: usize>(counts: [(usize, &str, &str); N]) -> Option<String> {
+pub fn list<const N: usize>(counts: [(usize, &str, &str); N]) -> Option<String> {
     let present = counts.into_iter().filter(|&(number, ..)| number > 0);
     let items: Vec<_> = present
         .map(|(number, one, many)| format!("{} {}", count(number), if number == 1 { one } else { many }))
@@ -186,8 +193,8 @@ pub fn stats(mesh: &Mesh) -> String {
         ("mended", vectors.and_then(|vectors| mended(&vectors.mended))),
         ("left out", vectors.and_then(|vectors| left_out(&vectors.mended))),
         ("mosaic", record.mosaic.as_ref().map(mosaic)),
-        ("rung", record.rung.clone()),
-        ("shift", record.registration_shift.map(String::from)),
+        ("POG grid", record.rung.clone()),
+        ("POG shift", record.registration_shift.map(String::from)),
         ("registration", record.registration.map(String::from)),
     ];
     let digests = record.outputs.iter().map(|output| ("sha256", Some(format!("{}  {}", output.sha256, output.file))));
@@ -203,7 +210,8 @@ pub fn table<'a>(rows: impl IntoIterator<Item = (&'a str, Option<String>)>) -> S
 fn thin_triangles(record: &Record) -> Option<String> {
     let worst = record.thinnest.first()?;
     let at = place(worst.x, worst.y);
-    Some(format!("{} under {}°, the thinnest at {at}", count(record.thin_triangles), record.min_angle_asked_deg))
+    let thin = list([(record.thin_triangles, "triangle", "triangles")])?;
+    Some(format!("{thin} under {}°, the thinnest at {at}", record.min_angle_asked_deg))
 }
 
 pub fn place(x: f64, y: f64) -> String {

@@ -3,21 +3,17 @@
 use clap::error::ErrorKind;
 use rasputin::{Area, Sizing, ToleranceNear};
 
-use crate::mesh_flags::{distance, tolerance};
+use crate::numbers::{area, distance, tolerance};
 
 #[derive(clap::Args)]
 pub struct SizingFlags {
-    /// The largest area of a triangle, in square metres on the ground; at least half a cell
+    /// The largest area of a triangle, in m² or as in 20ha
     #[arg(long, value_name = "A", value_parser = area, help_heading = "Size")]
     max_area: Option<Area>,
     /// A tolerance of T on the points, lines and polygons of FILE[@LAYER], which grows to --tolerance at DISTANCE
     /// metres from them; may be repeated
-    #[arg(long, num_args = 3, value_names = ["SOURCE", "T", "DISTANCE"], help_heading = "Size")]
+    #[arg(long, num_args = 3, value_names = ["SOURCE", "T", "DISTANCE"], help_heading = "Size", hide_short_help = true)]
     tolerance_near: Vec<String>,
-}
-
-fn area(text: &str) -> anyhow::Result<Area> {
-    Ok(Area::new(text.parse()?)?)
 }
 
 impl SizingFlags {

@@ -4,7 +4,7 @@
 pub struct ThreadsFlag {
     /// How many threads to use; the result is the same with any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), global = true)]
-    #[arg(help_heading = "Run")]
+    #[arg(help_heading = "Run", hide_short_help = true)]
     threads: Option<u16>,
 }
 

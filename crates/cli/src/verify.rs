@@ -6,28 +6,28 @@ use std::path::PathBuf;
 use rasputin::{Distance, DomainSource, FeatureSource, MinAngle, Tolerance, Vectors, Verification};
 
 use crate::dem_flags::DemFlags;
-use crate::mesh_flags::{distance, min_angle, tolerance};
+use crate::numbers::{distance, min_angle, tolerance};
 use crate::sizing_flags::SizingFlags;
 
 const EXAMPLES: &str = "\
 Examples:
   rasputin verify dem.vtk --dem dem.tif
   rasputin verify dem.vtk --dem dem.tif --tolerance 0.5
-  rasputin verify dem.vtk --dem dem.tif --domain basin.shp --features river=streams.gpkg@reaches";
+  rasputin verify dem.vtk --dem dem.tif --domain basin.shp --features river=streams.shp";
 
-/// Measure a written mesh against its DEM; exit 1 if a promise is broken
+/// Check a mesh against its DEM: error, cover, shape and drainage; exit 1 if it fails
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Args {
-    /// A legacy VTK file, binary or ASCII
+    /// The mesh, as .vtk. Every format of a run holds the same mesh, so add one to its --out
     mesh: PathBuf,
     #[command(flatten)]
     dem: DemFlags,
-    /// The largest vertical error to accept, in metres [default: the one in the mesh's title line]
-    #[arg(long, value_name = "T", value_parser = tolerance)]
+    /// The largest vertical error to accept, in metres [default: the one that the mesh was made with]
+    #[arg(long, value_name = "T", value_parser = tolerance, help_heading = "Size")]
     tolerance: Option<Tolerance>,
     /// The smallest angle to accept where nothing can force a smaller one [default: only count those under 10]
-    #[arg(long, value_name = "DEG", value_parser = min_angle)]
+    #[arg(long, value_name = "DEG", value_parser = min_angle, help_heading = "Size")]
     min_angle: Option<MinAngle>,
     #[command(flatten)]
     sizing: SizingFlags,

@@ -107,7 +107,7 @@ impl Format {
     /// What the file will lack, in words.
     pub fn left_out(self, export: &Export) -> Vec<String> {
         match self {
-            Self::Csv if !export.tin.lines.is_empty() => vec!["the constraint edges".into()],
+            Self::Csv if !export.tin.lines.is_empty() => vec!["lines, such as rivers and the outline".into()],
             Self::Ugrid | Self::Ply => {
                 let long = export.fields(&[], one_line).into_iter().filter(|field| field.width == Width::Long);
                 long.map(|field| format!("{}, whose numbers pass 2⁵³", field.name)).collect()

@@ -24,7 +24,10 @@ pub struct DrainRecord {
     /// `outlet` or `boundary`.
     pub to: &'static str,
     pub lowered: Changed,
+    /// Without the rim.
     pub raised: Changed,
+    /// With an outlet: what was raised just outside the outline, to keep water in.
+    pub rim: Option<Changed>,
     /// Of the bed of any river.
     pub deepest_river_cut: Option<Change>,
 }
@@ -100,14 +103,16 @@ pub(crate) fn condition(
         let mut points = [at];
         placement.to_map(&mut points).map(|()| Change { metres, x: points[0][0], y: points[0][1] })
     };
-    let changed = |upper, lower| {
-        let Departures { nodes, volume_m3, largest } = Departures::between(upper, lower, &cell_area);
+    let changed = |pair, counts: &(dyn Fn(usize) -> bool + Sync)| {
+        let Departures { nodes, volume_m3, largest } = Departures::between(pair, counts, &cell_area);
         largest.map(locate).transpose().map(|largest| Changed { nodes, volume_m3, largest })
     };
+    let is_rim = |node: usize| done.is_inside.get(node) == Some(&false);
     let record = DrainRecord {
         to: if outlet.is_some() { "outlet" } else { "boundary" },
-        lowered: changed(&source, &done.dem)?,
-        raised: changed(&done.dem, &source)?,
+        lowered: changed([&source, &done.dem], &|_| true)?,
+        raised: changed([&done.dem, &source], &|node| !is_rim(node))?,
+        rim: outlet.map(|_| changed([&done.dem, &source], &is_rim)).transpose()?,
         deepest_river_cut: done.deepest_river_cut.map(locate).transpose()?,
     };
     let conditioned = ConditionedDem {

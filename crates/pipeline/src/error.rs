@@ -36,7 +36,7 @@ pub enum Error {
 pub enum Unmeshable {
     #[error(transparent)]
     Read(#[from] ReadError),
-    #[error("it has {rows} x {cols} nodes, and a triangle needs at least 2 rows and 2 columns")]
+    #[error("it has {rows} x {cols} cells, and a triangle needs at least 2 rows and 2 columns")]
     TooSmall { rows: usize, cols: usize },
     #[error("it is a POG of class {0}, and heights are a covariate")]
     NotHeights(String),
@@ -65,7 +65,7 @@ pub enum Unmeshable {
     #[error("{0} triangles turn over in the output CRS; choose another with --out-crs")]
     TurnedOver(usize),
     #[error(
-        "NoData leaves no triangle at stride {0}; if the DEM has any heights, use --tolerance or a smaller --stride"
+        "NoData leaves no triangle at --stride {0}; if the DEM has any heights, use --tolerance or a smaller --stride"
     )]
     NoTriangleAtStride(usize),
     #[error(
@@ -82,9 +82,13 @@ pub enum Unmeshable {
     #[error(
         "{} {needed} triangles whatever the heights, and --triangles is {budget}; raise it, or {}",
         if *has_lines { "the outline and the lines need" } else { "the outline of its data needs" },
-        if *has_lines { "use --simplify or a smaller --min-angle" } else { "use a --domain, --voids bridge or a smaller --min-angle" }
+        if *has_lines { "use a larger --simplify or a smaller --min-angle" } else { "use a --domain, --voids bridge or a smaller --min-angle" }
     )]
     OverBudget { needed: usize, budget: usize, has_lines: bool },
+    #[error(
+        "the smallest mesh found that drains has {needed} triangles, and --triangles is {budget}; raise it, mesh less with --domain or --outlet, or leave out --drain"
+    )]
+    DrainOverBudget { needed: usize, budget: usize },
     #[error(
         "--tolerance {tolerance} takes {needed} triangles, and --triangles is {cap}; raise either, or leave out --tolerance for the least error that fits"
     )]
@@ -97,16 +101,16 @@ pub enum Unmeshable {
     AreaOverVoids,
     #[error("{0}; raise --max-area, take a part with --bbox or --domain, or use `rasputin pieces`")]
     AreaWouldNotFit(RefineError),
-    #[error("a mesh at a stride has no local sizing; use --max-area with --tolerance or --triangles")]
+    #[error("--max-area needs --tolerance or --triangles as well")]
     AreaAtStride,
     #[error("with this --max-area it needs {needed} triangles or more, and --triangles is {budget}; raise either")]
     AreaOverBudget { needed: usize, budget: usize },
     #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds, or use `rasputin pieces`")]
     TooManyNodes(RefineError),
-    #[error("a mesh at a stride cannot be made to drain; use --tolerance or --triangles")]
+    #[error("--drain needs --tolerance or --triangles as well")]
     DrainAtStride,
     #[error(
-        "--drain holds all of its {:.1} million nodes in memory, which has room for {:.1} million; take a part with --bbox or --domain, or a coarser grid with --arcseconds",
+        "--drain holds all of its {:.1} million cells in memory, which has room for {:.1} million; take a part with --bbox or --domain, or a coarser grid with --arcseconds",
         *nodes as f64 / 1e6,
         *limit as f64 / 1e6
     )]
@@ -166,7 +170,7 @@ pub enum Unusable {
     SharedId { id: String, other: String },
     #[error(transparent)]
     Crs(#[from] CrsError),
-    #[error("a mesh at a stride cannot follow it; use --tolerance or --triangles")]
+    #[error("a regular grid cannot follow it; use --tolerance or --triangles")]
     AtStride,
     #[error("--tolerance-near can only tighten the bound, so it needs a --tolerance of {0} or more")]
     NotTighter(f64),

@@ -218,7 +218,10 @@ impl FeatureSource {
     pub fn new(kind: &str, source: Source) -> Result<Self, InvalidSetting> {
         let Some(&(_, kind)) = KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(kind)) else {
             let names = KINDS.map(|(name, _)| name).join(", ");
-            return Err(InvalidSetting::new(format!("\"{kind}\" is not a kind of feature; choose from {names}")));
+            return Err(InvalidSetting::new(format!(
+                "\"{kind}\" is not a kind of feature; choose from {names}; \
+                 or for the share that polygons cover, use --attribute {kind}={source}"
+            )));
         };
         check_field(&source, kind).map(|()| Self { kind, source })
     }

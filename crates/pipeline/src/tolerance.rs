@@ -61,33 +61,45 @@ impl Task {
         let has_area = goal.max_area.is_some();
         let run = |goal: &Goal, constraints| {
             refine(&*dem.heights, &ground, constraints, goal, progress).map_err(|error| match (error, budget) {
-                (RefineError::OverBudget { needed, budget: left }, Some(budget)) => {
-                    let needed = needed + budget - left;
-                    match has_area {
-                        true => Unmeshable::AreaOverBudget { needed, budget },
-                        false => Unmeshable::OverBudget { needed, budget, has_lines },
-                    }
-                }
+                (RefineError::OverBudget { needed, .. }, Some(budget)) => match has_area {
+                    true => Unmeshable::AreaOverBudget { needed, budget },
+                    false => Unmeshable::OverBudget { needed, budget, has_lines },
+                },
                 (other, _) => other.into(),
             })
         };
         let refined = match budget.filter(|_| goal.drainage.is_some()) {
             None => run(&goal, constraints)?,
-            // Drainage adds triangles after the budget is spent, so as many are held back for another try.
-            Some(budget) => loop {
-                let refined = run(&goal, constraints.clone())?;
-                match refined.tin.triangles.len().saturating_sub(budget) {
-                    0 => break refined,
-                    over => match goal.budget.filter(|&left| left > over + budget / 200) {
-                        Some(left) => goal.budget = Some(left - over - budget / 200),
-                        None => return Err(Unmeshable::OverBudget { needed: budget + over, budget, has_lines }),
-                    },
-                }
-            },
+            Some(budget) => drained_within(budget, |left| {
+                goal.budget = Some(left);
+                run(&goal, constraints.clone())
+            })?,
         };
         match (settings.size, refined.tin.triangles.len()) {
             (Size::Capped(_, cap), needed) if needed > cap.get() => Err(Unmeshable::OverCap { tolerance, needed, cap }),
             _ => Ok(refined),
         }
     }
+}
+
+/// Drainage adds triangles after the budget is spent, so as many are held back for another try. A coarser mesh has
+/// fewer pits, so where that would leave none, a quarter is tried.
+fn drained_within(
+    budget: usize,
+    mut run: impl FnMut(usize) -> Result<Refined, Unmeshable>,
+) -> Result<Refined, Unmeshable> {
+    let (mut left, mut needed) = (budget, usize::MAX);
+    while left > 0 {
+        let refined = match run(left) {
+            Err(Unmeshable::OverBudget { .. } | Unmeshable::AreaOverBudget { .. }) if left < budget => break,
+            outcome => outcome?,
+        };
+        let count = refined.tin.triangles.len();
+        if count <= budget {
+            return Ok(refined);
+        }
+        let held_back = count - budget + budget / 200;
+        (left, needed) = (if left > held_back { left - held_back } else { left / 4 }, needed.min(count));
+    }
+    Err(Unmeshable::DrainOverBudget { needed, budget })
 }

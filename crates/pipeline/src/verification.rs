@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::PathBuf;
 
-use rasputin_mesh::{Kind, Tin, VtkFile};
+use rasputin_mesh::{Format, Kind, Tin, VtkFile};
 use rasputin_pog::{BoundingBox, Dem, DemSource, Registration};
 use rasputin_raster::{Crs, CrsKind, Geometry, Placement};
 use rasputin_vector::Extent;
@@ -38,6 +38,9 @@ impl Verification {
     }
 
     fn measure(&self) -> Result<Report, Cause> {
+        if Format::of(&self.mesh).is_some_and(|format| !matches!(format, Format::Vtk)) {
+            return Err("only .vtk is read; add --out FILE.vtk to the run, whose formats all hold the same mesh".into());
+        }
         let VtkFile { mut tin, facts } = VtkFile::read(BufReader::new(File::open(&self.mesh)?))?;
         let titled = |key: &str| facts.get(key).map(String::as_str);
         let tolerance = match (self.tolerance_m, titled("tolerance_m")) {

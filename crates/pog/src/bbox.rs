@@ -66,7 +66,7 @@ impl BoundingBox {
     fn misses(&self, span: Bounds, own: Option<&Crs>) -> String {
         let place = |bounds, crs: Option<&Crs>| crs.map_or(format!("{bounds}"), |crs| format!("{bounds} in {crs}"));
         format!(
-            "--bbox lies beside it; give XMIN YMIN XMAX YMAX in the DEM's CRS, or name theirs with --bbox-crs\n  \
+            "--bbox misses it; give west, south, east and north, in the DEM's CRS or that of --bbox-crs\n  \
              the box spans {}\n  the DEM spans {}",
             place(self.bounds, self.crs.as_ref()),
             place(span, own)

@@ -112,9 +112,12 @@ fn code_of_twin(definition: &SpatialRef, wkt: &str) -> Option<String> {
 impl FromStr for Crs {
     type Err = CrsError;
 
-    /// Takes a code, WKT, a PROJ string, or the name of a file that holds one. `local` is a site grid in metres.
+    /// Takes a code, WKT, a PROJ string, or the name of a file that holds one. `local` is a site grid in metres,
+    /// and a bare number is an EPSG code.
     fn from_str(text: &str) -> Result<Self, CrsError> {
         let text = if text.eq_ignore_ascii_case("local") { r#"LOCAL_CS["local",UNIT["metre",1]]"# } else { text };
+        let code = text.parse::<u32>().map(|number| format!("EPSG:{number}"));
+        let text = code.as_deref().unwrap_or(text);
         let unknown = |_| CrsError("not a known CRS: give a code such as EPSG:25833, WKT or a PROJ string".into());
         Self::new(SpatialRef::from_definition(text).map_err(unknown)?)
     }

@@ -36,7 +36,9 @@ impl RasterFile {
     pub fn open(path: &Path, declared: &Declared) -> Result<Self, ReadError> {
         let failure = |cause| read_error(path, cause);
         let mut dataset = open_dataset(path, GdalOpenFlags::GDAL_OF_RASTER).map_err(|error| {
-            let Some(why) = text::why_no_grid(path) else { return error };
+            let holds_vectors = || path.is_file() && open_dataset(path, GdalOpenFlags::GDAL_OF_VECTOR).is_ok();
+            let wrong_kind = || holds_vectors().then(|| "it holds vector data, and a raster is needed".into());
+            let Some(why) = text::why_no_grid(path).or_else(wrong_kind) else { return error };
             failure(format!("{why} ({})", error.cause))
         })?;
         let subdataset = pick_subdataset(&dataset).map_err(failure)?;

@@ -112,6 +112,9 @@ impl Write for Staged {
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match (path.parent(), path.file_name()) {
+        (Some(folder), _) if matches!(folder.try_exists(), Ok(false)) => {
+            Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist; make that first"))
+        }
         (Some(folder), Some(name)) if !path.exists() => Ok(folder.canonicalize()?.join(name)),
         _ => path.canonicalize(),
     }

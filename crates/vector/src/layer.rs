@@ -18,6 +18,8 @@ pub struct Layer {
     pub crs: Option<Crs>,
     /// The file and its sidecars.
     pub files: Vec<PathBuf>,
+    /// False if numbers come as text, as in a CSV file.
+    pub has_types: bool,
     source: Source,
     layer: OwnedLayer,
     field: Option<(usize, OGRFieldType::Type)>,
@@ -28,10 +30,13 @@ pub struct Layer {
 impl Layer {
     pub fn open(source: &Source) -> Result<Self, ReadError> {
         let failure = |cause| ReadError { name: source.file.display().to_string(), cause };
-        let dataset = open_dataset(&inside_zip(&source.file), GdalOpenFlags::GDAL_OF_VECTOR)
-            .map_err(|error| failure(error.cause))?;
+        let dataset = open_dataset(&inside_zip(&source.file), GdalOpenFlags::GDAL_OF_VECTOR).map_err(|error| {
+            let is_raster = source.file.is_file() && open_dataset(&source.file, GdalOpenFlags::GDAL_OF_RASTER).is_ok();
+            failure(if is_raster { "it is a raster, and lines or polygons are needed".into() } else { error.cause })
+        })?;
         let index = find_layer(&dataset, source).map_err(failure)?;
         let pool_rings = dataset.driver().short_name() == "ESRI Shapefile";
+        let has_types = !is_csv(&dataset);
         let files = files_of(&dataset).into_iter().chain([source.file.clone()]).collect();
         let mut layer = dataset.into_layer(index).map_err(|error| failure(error.to_string()))?;
 
@@ -49,7 +54,7 @@ impl Layer {
             layer.spatial_ref().filter(|crs| !crs.name().is_some_and(|name| name.starts_with("Undefined")));
         let crs = definition.map(Crs::new).transpose().map_err(|error| failure(error.to_string()))?;
         let field = field.map(|index| (index, types[index]));
-        Ok(Self { crs, files, source: source.clone(), layer, field, pool_rings })
+        Ok(Self { crs, files, has_types, source: source.clone(), layer, field, pool_rings })
     }
 
     /// Whether the source's field is of a type that holds fractions.
@@ -115,10 +120,17 @@ fn inside_zip(file: &Path) -> PathBuf {
     }
 }
 
+fn is_csv(dataset: &Dataset) -> bool {
+    dataset.driver().short_name() == "CSV"
+}
+
 fn find_layer(dataset: &Dataset, source: &Source) -> Result<usize, String> {
     let spatial = dataset.layers().enumerate().filter(|(_, layer)| layer.defn().geom_fields().next().is_some());
     let (indices, names): (Vec<_>, Vec<_>) = spatial.map(|(index, layer)| (index, layer.name())).unzip();
     match (&source.layer, &names[..]) {
+        (_, []) if is_csv(dataset) => {
+            Err("it has no geometries; a CSV file needs a column named WKT, with the names in its first line".into())
+        }
         (_, []) => Err("it has no layer with geometries".into()),
         (Some(name), _) => Ok(indices[find("layer", name, &names)?]),
         (None, [_]) => Ok(indices[0]),

@@ -71,11 +71,11 @@ impl Fault {
     /// What was counted, and the unit of a place's amount if it has one.
     pub(crate) fn wording(self) -> (&'static str, Option<&'static str>) {
         match self {
-            Self::OverTolerance => ("nodes farther from the mesh than the tolerance", Some("m")),
+            Self::OverTolerance => ("DEM heights farther from the mesh than the tolerance", Some("m")),
             Self::LineOverTolerance => ("points of lines farther from the DEM than the tolerance", Some("m")),
             Self::WrongHeight => ("vertices off the DEM's height", Some("m")),
             Self::VertexWithoutHeight => ("vertices on NoData or outside the DEM", None),
-            Self::NoDataCovered => ("NoData nodes under a triangle", None),
+            Self::NoDataCovered => ("NoData cells under a triangle", None),
             Self::CellUncovered => ("valid cells left uncovered", None),
             Self::Gap => ("open edges inside valid data (a hole or a crack)", None),
             Self::OpenVoid => ("enclosed voids that are not spanned", None),

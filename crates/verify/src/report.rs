@@ -58,15 +58,20 @@ impl Report {
     }
 }
 
+impl Finding {
+    /// The count, and a line for each of the worst places.
+    fn details(&self) -> String {
+        let (counted, unit) = self.fault.wording();
+        self.places.iter().fold(format!("{counted}: {}\n", self.count), |text, place| {
+            let amount = unit.map(|unit| format!("{:.6} {unit} ", place.amount)).unwrap_or_default();
+            format!("{text}    {amount}at {:.6} {:.6}\n", place.at[0], place.at[1])
+        })
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (counted, unit) = self.fault.wording();
-        writeln!(f, "{}: {counted}: {}", self.fault.promise(), self.count)?;
-        for place in &self.places {
-            let amount = unit.map(|unit| format!("{:.6} {unit} ", place.amount)).unwrap_or_default();
-            writeln!(f, "    {amount}at {:.6} {:.6}", place.at[0], place.at[1])?;
-        }
-        Ok(())
+        write!(f, "{}: {}", self.fault.promise(), self.details())
     }
 }
 
@@ -79,14 +84,14 @@ impl fmt::Display for Report {
             ("vertices", figures.vertices.to_string()),
             ("outline edges", figures.outline_edges.to_string()),
             ("pits", figures.pits.to_string()),
-            ("nodes measured", figures.nodes_measured.to_string()),
+            ("heights compared", figures.nodes_measured.to_string()),
             ("tolerance", tolerance),
             ("max error", format!("{:.6} m", figures.max_error)),
             ("rms error", format!("{:.6} m", figures.rms_error)),
             ("mean error", format!("{:.6} m", figures.mean_error)),
             ("min angle", format!("{:.3} degrees", figures.min_angle)),
             ("opposite angles", format!("{:.3} degrees at most", figures.largest_opposite_angle_sum)),
-            ("area", format!("{} cells, for {} valid cells", figures.area_in_cells, figures.valid_cells)),
+            ("area", format!("{:.3} cells, of {} with heights", figures.area_in_cells, figures.valid_cells)),
             ("straightest line", format!("{:.3} of an inner row or column", figures.straightest_inner_line)),
         ];
         let along_lines =
@@ -98,7 +103,7 @@ impl fmt::Display for Report {
             writeln!(f, "{name:<18}{value}")?;
         }
         if let Some(thin) = &self.thin_triangles {
-            write!(f, "note on {thin}")?;
+            write!(f, "note: {}", thin.details())?;
         }
         self.broken.iter().try_for_each(|finding| write!(f, "BROKEN {finding}"))
     }

@@ -22,7 +22,7 @@ const MOST_DIGITS: usize = 15;
 impl Polygons {
     pub fn open(asked: &Attribute, region: Region) -> Result<Opened, String> {
         let layer = Layer::open(&asked.source).map_err(|error| error.cause)?;
-        let (class, class_from) = match (&asked.source.field, asked.class) {
+        let (mut class, class_from) = match (&asked.source.field, asked.class) {
             (None, None) => (None, "no field"),
             (None, Some(class)) => {
                 return Err(format!("name a field with FILE#FIELD, or leave out :{class} for the covered share"));
@@ -30,8 +30,12 @@ impl Polygons {
             (Some(_), Some(class)) => (Some(class), "given"),
             (Some(_), None) => (Some(Class::guess(!layer.has_real_field())), "guessed"),
         };
-        let files = layer.files.clone();
+        let (files, has_types) = (layer.files.clone(), layer.has_types);
         let (frame, Contents { mut shapes, mut values, .. }) = read(layer, region, class.is_some())?;
+        let is_decimal = |text: &String| text.contains(['.', ',']) && number(&text.replace(',', ".")).is_ok();
+        if class_from == "guessed" && !has_types && values.iter().flatten().any(is_decimal) {
+            class = Some(Class::Covariate);
+        }
         if class.is_none() {
             values.fill(Some(String::new()));
         }
@@ -115,8 +119,8 @@ fn extent_of(shapes: &[Shape]) -> Extent {
 
 fn number(text: &str) -> Result<f64, String> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite());
-    number
-        .ok_or_else(|| format!("its field holds \"{text}\", which is no number; for classes give NAME:categorical=..."))
+    let advice = "write decimals with a point and leave missing values empty, or for classes give NAME:categorical=...";
+    number.ok_or_else(|| format!("its field holds \"{text}\", which is no number; {advice}"))
 }
 
 /// Where polygons overlap, the smallest counts.

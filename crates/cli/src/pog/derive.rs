@@ -87,7 +87,7 @@ Examples:
 pub struct AreaArgs {
     #[command(flatten)]
     output: Output,
-    /// The rung, such as 30 or 1/3
+    /// The cell size (rung), such as 30 or 1/3
     #[arg(long, value_name = "A")]
     arcseconds: Rung,
     /// In degrees; snapped outward to cells [default: the globe]
@@ -116,7 +116,7 @@ pub struct ConstantArgs {
     /// What every cell holds
     #[arg(long, value_name = "V")]
     value: String,
-    /// The rung, such as 30 or 1/3
+    /// The cell size (rung), such as 30 or 1/3
     #[arg(long, value_name = "A", required_unless_present = "like")]
     arcseconds: Option<Rung>,
     /// Take the rung, the extent and the type from this raster

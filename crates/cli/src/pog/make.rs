@@ -10,8 +10,15 @@ use rasputin_pog::{Class, Cleaning, Job, Made, Make, Method, ObservedArea, Rung,
 use rasputin_raster::{Crs, Declared};
 use rayon::prelude::*;
 
+const EXAMPLES: &str = "\
+Examples:
+  rasputin pog make crops.tif crops_pog.tif --class extensive
+  rasputin pog make nlcd.tif cover.tif --class categorical --arcseconds 1 --subpog
+  rasputin pog make tiles/*.hgt pogs/ --class covariate --subpog";
+
 /// Turn rasters into POGs
 #[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
 #[command(override_usage = "rasputin pog make [OPTIONS] IN OUT.tif
        rasputin pog make [OPTIONS] IN... FOLDER/
        rasputin pog make [OPTIONS] --in-place IN...")]
@@ -20,7 +27,8 @@ pub struct Args {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
-    /// What the values are: extensive, intensive, categorical or covariate [default: the file's, or else a guess]
+    /// What the values are: extensive (amounts), intensive (shares, densities), categorical (classes) or covariate
+    /// (heights, temperatures) [default: the file's, or else a guess]
     #[arg(long, help_heading = "Values")]
     class: Option<Class>,
     /// How an intensive is averaged [default: area]
@@ -36,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "derive|POG", help_heading = "Values")]
     observed_area: Option<PathBuf>,
 
-    /// The rung, such as 3, 1/3 or 0.3 [default: the one that the input's cells snap to]
+    /// The cell size (rung), such as 3, 1/3 or 0.3 [default: the input's, if it is one]
     #[arg(long, value_name = "A", help_heading = "Grid")]
     arcseconds: Option<Rung>,
     /// Cover only the input, snapped outward to cells, and not the globe
@@ -137,7 +145,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     make.check_apart(&jobs)?;
     let attempt = |job: &Job| {
         let input = job.input.display();
-        let made = make.run(job).map_err(|error| anyhow!("cannot make a POG of {input}: {error}"))?;
+        let made = make.run(job).map_err(|error| {
+            let cause = error.to_string();
+            anyhow!("cannot make a POG of {input}: {}", cause.trim_start_matches(&format!("cannot read {input}: ")))
+        })?;
         made.notes.iter().for_each(|note| say(format!("warning: {input}: {note}")));
         if !quiet {
             say(format!("{}: {}", job.output.display(), summary(&made)));

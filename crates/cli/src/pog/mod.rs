@@ -9,8 +9,19 @@ mod tms;
 
 use crate::threads::ThreadsFlag;
 
+const EXAMPLES: &str = "\
+Examples:
+  rasputin pog make N46E008.hgt dem_1sec.tif --class covariate --subpog
+  rasputin pog check dem_1sec.tif
+  rasputin pog zonal dem_1sec.tif --zones basin.shp";
+
+const TERMS: &str = "\
+A POG covers the globe on one of 25 fixed grids in degrees, called rungs and named by their cell size in arcseconds. \
+Its overviews are the coarser rungs. A subpog covers only part of the globe.";
+
 /// Make, check and use Pyramidal Cloud-Optimized GeoTIFFs (POGs)
 #[derive(clap::Args)]
+#[command(before_help = EXAMPLES, after_help = TERMS)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -152,6 +152,17 @@ fn amounts_of_overlapping_polygons_in_degrees_are_conserved() {
 }
 
 #[test]
+fn decimals_in_a_csv_file_are_numbers_and_not_classes() {
+    let sandbox = Sandbox::new(HILLS);
+    let all = "POLYGON((499000 6999000,501000 6999000,501000 7001000,499000 7001000,499000 6999000))";
+    sandbox.write("soil.csv", format!("unit,depth,comma,WKT\n7,1.5,\"1,5\",\"{all}\"\n"));
+    let cells = Cells::of(&sandbox, &format!("{MESH} --attribute d=soil.csv#depth --attribute u=soil.csv#unit"));
+    assert_eq!([&cells.record[0]["class"], &cells.record[1]["class"]], ["covariate", "categorical"]);
+    cells.numbers("d").into_iter().for_each(|depth| assert_near(depth, 1.5, 1e-12));
+    sandbox.refuses(&format!("{MESH} --attribute d=soil.csv#comma"), 1, &["\"1,5\"", "with a point"]);
+}
+
+#[test]
 fn a_pog_has_its_own_class_and_its_none_class_is_uncovered() {
     let sandbox = Sandbox::new(HILLS);
     let metadata = &[("POG_VARIABLE_CLASS", "categorical")];

@@ -76,6 +76,17 @@ fn cells_in_degrees_have_their_area_on_the_ground() {
 }
 
 #[test]
+fn the_rim_that_keeps_water_in_is_counted_apart_from_filled_pits() {
+    let height = |row, col| valley(row, col) - if (row, col) == (18, 15) { 30.0 } else { 0.0 };
+    let sandbox = Sandbox::new(TestDem { height, ..VALLEY });
+    let drain = &sandbox.mesh(&format!("{OUTLET} --tolerance 1 --drain"))["drain"];
+    let pit = &drain["raised"]["largest"];
+    assert!(pit["x"] == 500_150.0 && pit["y"] == 6_999_820.0, "{drain}");
+    let nodes = |key: &str| drain[key]["nodes"].as_u64().unwrap();
+    assert!(nodes("raised") < 10 && nodes("rim") > 50, "{drain}");
+}
+
+#[test]
 fn a_cut_catchment_is_refused_unless_allowed() {
     let height = |row, col| if (row, col) == (20, 40) { NODATA } else { valley(row, col) };
     let sandbox = Sandbox::new(TestDem { height, ..VALLEY });

@@ -32,6 +32,14 @@ fn the_record_counts_pits_and_what_removing_them_took() {
 }
 
 #[test]
+fn a_budget_is_met_though_drainage_first_adds_more_than_all_of_it() {
+    let height = |row: usize, col: usize| 100.0 + ((row * 7919 + col * 104_729) * (row + col) % 101) as f32;
+    let sandbox = Sandbox::new(TestDem { height, ..HILLS });
+    let record = sandbox.mesh("--triangles 60 --drain");
+    assert!(record["triangles"].as_u64().unwrap() <= 60 && record["pits"] == 0, "{record}");
+}
+
+#[test]
 fn the_saved_dem_is_the_one_that_was_meshed() {
     let degrees = TestDem { crs: "EPSG:4326", first_node: [10.0, 46.0], cell: 1.0 / 3600.0, ..VALLEY };
     let points = || TestDem { metadata: &[("AREA_OR_POINT", "Point")], ..degrees };

@@ -21,6 +21,7 @@ mod rungs;
 mod sandbox;
 mod sizes;
 mod sizing;
+mod slips;
 mod sources;
 mod tables;
 mod voids;

@@ -117,7 +117,7 @@ fn in_an_overlap_the_tile_with_the_farther_edge_has_the_say() {
     assert_eq!(heights, [1.0, 4.0, 1.0, 1.0, 1.0, 4.0, 4.0, 4.0, 4.0, 4.0]);
     let expected = serde_json::json!({"nodes": 360, "largest_m": 3.0, "between": ["west.tif", "east.tif"]});
     assert_eq!(record["mosaic"]["disagreement"], expected);
-    assert!(summary.contains("360 nodes") && summary.contains("west.tif and east.tif"), "{summary}");
+    assert!(summary.contains("360 cells") && summary.contains("west.tif and east.tif"), "{summary}");
     assert_eq!(mesh(&sandbox, "east.tif west.tif --stride 1").0, record);
     assert_eq!(mesh(&sandbox, "east.tif west.tif --tolerance 1").0["mosaic"], record["mosaic"]);
 }

@@ -68,8 +68,8 @@ fn an_unwritable_output_is_found_before_the_work() {
     sandbox.write("locked.vtk", "keep");
     fs::set_permissions(sandbox.path("locked.vtk"), std::os::unix::fs::PermissionsExt::from_mode(0o444)).unwrap();
     let cases = [
-        ("--out missing/a.vtk", "missing/a.vtk: No such file"),
-        ("--record missing/a.json", "missing/a.json: No such file"),
+        ("--out missing/a.vtk", "missing/a.vtk: its folder does not exist"),
+        ("--record missing/a.json", "missing/a.json: its folder does not exist"),
         ("--out folder.vtk", "not a regular file"),
         ("--out locked.vtk", "read-only"),
         ("--out ./fine.vtk", "named twice"),

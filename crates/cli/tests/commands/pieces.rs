@@ -171,6 +171,17 @@ fn changed_inputs_and_damaged_pieces_are_named() {
 }
 
 #[test]
+fn with_no_id_every_piece_is_run() {
+    let sandbox = Sandbox::new(HILLS);
+    sandbox.make_pieces("--dem dem.tif --tolerance 1");
+    sandbox.run("pieces stitch plan.json --out singly.vtk", 0);
+    fs::remove_dir_all(sandbox.path("plan.pieces")).unwrap();
+    sandbox.run("pieces run plan.json", 0);
+    sandbox.run("pieces stitch plan.json --out together.vtk", 0);
+    assert!(sandbox.read("singly.vtk") == sandbox.read("together.vtk"));
+}
+
+#[test]
 fn what_needs_the_whole_mesh_is_refused_with_the_way_round() {
     let sandbox = Sandbox::new(HILLS);
     for (flags, words) in [

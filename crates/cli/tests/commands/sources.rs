@@ -101,7 +101,7 @@ fn files_with_nothing_to_follow() {
     let cases = [
         ("gauges.shp", "only points"),
         ("none.json", "no line or polygon"),
-        ("table.csv", "no layer with geometries"),
+        ("table.csv", "a column named WKT"),
         ("missing.shp", "No such file"),
         ("dem.tif", "supported file format"),
     ];

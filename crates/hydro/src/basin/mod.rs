@@ -23,7 +23,7 @@ pub enum BasinError {
     Read(#[from] ReadError),
     #[error("the DEM has no height within {0:.0} m of the outlet")]
     NoHeight(f64),
-    #[error("routing needs {needed} nodes at once, and memory holds {limit}")]
+    #[error("routing needs {needed} cells at once, and memory holds {limit}")]
     TooLarge { needed: usize, limit: usize },
     #[error(transparent)]
     Noding(#[from] NodingError),

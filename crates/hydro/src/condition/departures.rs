@@ -21,14 +21,19 @@ pub struct Departures {
 }
 
 impl Departures {
-    /// Of the nodes where `upper` is above `lower`. `cell_area` gives the square metres of a cell in a row.
-    pub fn between(upper: &Block, lower: &Block, cell_area: &(dyn Fn(usize) -> f64 + Sync)) -> Self {
+    /// Of the nodes that `counts` takes and where `upper` is above `lower`. `cell_area` gives the square metres of a
+    /// cell in a row.
+    pub fn between(
+        [upper, lower]: [&Block; 2],
+        counts: impl Fn(usize) -> bool + Sync,
+        cell_area: &(dyn Fn(usize) -> f64 + Sync),
+    ) -> Self {
         let cols = upper.shape.cols;
         let in_row = |row: usize| {
             let area = cell_area(row);
             let gap = |col: usize| upper.heights.get(row * cols + col) - lower.heights.get(row * cols + col);
             let gaps = (0..cols).map(|col| Departure { metres: gap(col), at: [col as f64, row as f64] });
-            gaps.filter(|gap| gap.metres > 0.0)
+            gaps.filter(|gap| gap.metres > 0.0 && counts(row * cols + gap.at[0] as usize))
                 .map(|gap| Self { nodes: 1, volume_m3: gap.metres * area, largest: Some(gap) })
                 .fold(Self::default(), Self::joined)
         };

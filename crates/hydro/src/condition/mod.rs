@@ -18,7 +18,7 @@ use rasputin_raster::Block;
 
 pub use departures::{Departure, Departures};
 
-use land::Land;
+use land::{INSIDE, Land};
 use rivers::Rivers;
 
 /// The most that conditioning holds for a node of ordinary terrain, with heights in doubles.
@@ -53,6 +53,8 @@ pub struct Conditioned {
     pub directions: Vec<u8>,
     /// The height of the outlet; infinite without one.
     pub exit_height: f64,
+    /// With an outlet, whether each node lies inside the outline. Without one, empty.
+    pub is_inside: Vec<bool>,
     /// Where the bed of a river was lowered the most.
     pub deepest_river_cut: Option<Departure>,
 }
@@ -76,6 +78,7 @@ pub fn condition(source: &Block, setting: &Setting) -> Result<Conditioned, Nodin
     Ok(Conditioned {
         exit_height: exit.map_or(f64::INFINITY, |exit| land.height(exit.inner)),
         deepest_river_cut: rivers.deepest_cut(source, &land.dem),
+        is_inside: exit.map_or(Vec::new(), |_| land.flags.iter().map(|flags| flags & INSIDE != 0).collect()),
         dem: land.dem,
         directions: land.directions,
     })

@@ -40,7 +40,7 @@ impl PieceSize {
     /// At most this many nodes along each side.
     pub fn of_side(nodes: usize) -> Result<Self, InvalidSetting> {
         let (least, most) = SIDES.into_inner();
-        let cause = || InvalidSetting::new(format!("a piece has from {least} to {most} nodes along a side"));
+        let cause = || InvalidSetting::new(format!("a piece has from {least} to {most} cells along a side"));
         SIDES.contains(&nodes).then_some(Self(Limit::Side(nodes))).ok_or_else(cause)
     }
 

@@ -143,6 +143,25 @@ impl Routing {
 }
 
 impl Outlet {
+    /// The flags that put these numbers on the DEM: swapped, or as degrees, or both.
+    fn likely_meant(&self, dem: &Dem) -> Option<String> {
+        let hits = |point: Point, crs: Option<&Crs>| {
+            let mut place = [point];
+            let is_placed = Placement::new(dem.geometry, dem.crs(), crs).to_lattice(&mut place).is_ok();
+            is_placed && [0, 1].iter().all(|&axis| (0.0..=dem.geometry.last()[axis]).contains(&place[0][axis]))
+        };
+        let [x, y] = self.point;
+        if hits([x, y], self.crs.as_ref()) {
+            return None;
+        }
+        if hits([y, x], self.crs.as_ref()) {
+            return Some(format!("--outlet {y} {x}"));
+        }
+        let degrees: Crs = "EPSG:4326".parse().ok().filter(|_| self.crs.is_none() && dem.crs().is_some())?;
+        let is_meant = |&[x, y]: &Point| x.abs() <= 360.0 && y.abs() <= 90.0 && hits([x, y], Some(&degrees));
+        [[x, y], [y, x]].into_iter().find(is_meant).map(|[x, y]| format!("--outlet {x} {y} --outlet-crs EPSG:4326"))
+    }
+
     fn catchment(&self, dem: &Dem, land: &Land, streams_m2: Option<f64>) -> Result<Catchment, Error> {
         if self.crs.is_some() && dem.crs().is_none() {
             return Err(failure(dem, "it has no CRS to convert to; give --dem-crs, or leave out --outlet-crs"));
@@ -150,7 +169,10 @@ impl Outlet {
         let astray = |cause: &dyn std::fmt::Display| {
             let ([x, y], spanned) = (self.point, Extent::around(&dem.geometry.corners()));
             let crs = dem.crs().map_or(String::new(), |crs| format!(" in {crs}"));
-            let advice = "give the easting or longitude first, and its CRS with --outlet-crs";
+            let advice = self.likely_meant(dem).map_or_else(
+                || "give the easting or longitude first, and its CRS with --outlet-crs".into(),
+                |flags| format!("try {flags}"),
+            );
             failure(dem, format!("{cause} {x} {y}; {advice}\n  the DEM spans {spanned}{crs}"))
         };
         let mut point = [self.point];
@@ -174,7 +196,7 @@ impl Outlet {
             (false, _) => ("NoData", "fill the NoData or add tiles to --dem"),
         };
         let cause = format!(
-            "the catchment is cut by {what} at {x} {y}, the lowest of {nodes} of its nodes where the data ends; \
+            "the catchment is cut by {what} at {x} {y}, the lowest of {nodes} of its cells where the data ends; \
              {remedy}, or accept the {:.3} km² that were found with --allow-cut",
             found.area_m2 / 1e6
         );

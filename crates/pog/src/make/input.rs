@@ -34,7 +34,13 @@ impl Input {
     pub fn open(path: &Path, declared: &Declared) -> Result<Self, ReadError> {
         let found = rasters_at(path)?;
         let [name] = &found[..] else {
-            return Err(unreadable(path, format!("it holds {} rasters; name them, or a VRT of them", found.len())));
+            return Err(unreadable(
+                path,
+                format!(
+                    "it holds {} rasters; name them for a POG of each, or join them with gdalbuildvrt",
+                    found.len()
+                ),
+            ));
         };
         let source = DemSource { declared: declared.clone(), ..DemSource::default() };
         let raster = RasterFile::open(name, declared)?;

@@ -61,7 +61,7 @@ fn no_rung(input: &Input) -> Result<MakeError, MakeError> {
     let nearest = rungs.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("there are rungs");
     let ([dx, dy], crs) = (grid.geometry.spacing, grid.crs.expect("an entry needs one"));
     Ok(MakeError::Refused(format!(
-        "its cells of {} x {} in {crs} lie on no rung; resample it to the nearest with --arcseconds {}",
+        "its cells of {} x {} in {crs} lie on no rung, as the global grids of POGs are called; resample it to the nearest with --arcseconds {}",
         dx as f32,
         dy as f32,
         nearest.arcseconds()
