@@ -58,7 +58,7 @@ impl Man {
     /// Adds the pages of `command` and of all under it.
     fn stage(&self, command: &Command, pages: &mut Vec<(PathBuf, Staged)>) -> anyhow::Result<()> {
         // A page has no place for text before the usage, which is where the examples are.
-        let notes = [command.get_before_help(), command.get_after_help()];
+        let notes = [command.get_before_long_help().or(command.get_before_help()), command.get_after_help()];
         let notes: Vec<_> = notes.into_iter().flatten().map(ToString::to_string).collect();
         let whole = if notes.is_empty() { command.clone() } else { command.clone().after_help(notes.join("\n\n")) };
         let page = clap_mangen::Man::new(whole).source(concat!("rasputin ", env!("CARGO_PKG_VERSION")));
