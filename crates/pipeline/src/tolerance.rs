@@ -5,7 +5,11 @@ use rasputin_raster::Placement;
 use rasputin_refinement::{Constraints, Drainage, Goal, Ground, RefineError, Refined, bytes_for_heights, refine};
 
 use crate::sizing::Limits;
-use crate::{Settings, Size, Unmeshable, Voids, memory};
+use crate::{Effort, Settings, Size, Unmeshable, Voids, memory};
+
+/// One part in this many of the free memory may spare a DEM from being decoded again and again.
+const SHARE_FOR_HEIGHTS: usize = 8;
+const MOST_FOR_HEIGHTS: usize = 4 << 30;
 
 /// All that the kernel is given.
 pub(crate) struct Task {
@@ -37,6 +41,11 @@ impl Task {
             Size::Triangles(budget) => (0.0, Some(budget.get())),
             Size::Stride(_) => unreachable!("a mesh at a stride needs no refinement"),
         };
+        // Lines, a search and measuring each pass over the heights again; a plain run does so only twice.
+        let rereads =
+            constraints.is_some() || budget.is_some() || settings.effort == Effort::Best || settings.measure_errors;
+        let spare_bytes =
+            if rereads { (memory::free_bytes() as usize / SHARE_FOR_HEIGHTS).min(MOST_FOR_HEIGHTS) } else { 0 };
         let goal = Goal {
             tolerance,
             budget,
@@ -47,7 +56,8 @@ impl Task {
             drainage,
             frame: None,
             bridge_voids: settings.voids == Voids::Bridge,
-            max_triangles: memory::max_triangles(bytes_for_heights(dem.geometry.shape)),
+            max_triangles: memory::max_triangles(bytes_for_heights(dem.geometry.shape, spare_bytes)),
+            spare_bytes,
             measure_errors: settings.measure_errors,
             instructions: settings.instructions,
         };

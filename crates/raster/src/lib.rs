@@ -36,7 +36,7 @@ pub use mosaic::{Disagreement, Mosaic, Pool, Regridded, Seams, Tile};
 pub use overlap::{Overlap, Span};
 pub use placement::{Placement, Reprojection, reproject_where_possible, turned_towards};
 pub use sampler::{bilinear, blend};
-pub use source::{Block, HeightSource, Heights, ReadError, Shape, Window};
+pub use source::{Block, FLOW_STEPS, HeightSource, Heights, ReadError, Shape, Window};
 pub use stored::read_window;
 pub use twins::open_twins;
 pub use vrt::Vrt;

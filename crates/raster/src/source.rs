@@ -1,5 +1,8 @@
 //! Heights by window, with no word of the file or CRS that they come from.
 
+/// Columns and rows to the neighbour in each flow direction: east, then clockwise.
+pub const FLOW_STEPS: [[isize; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
 /// A count of nodes in each direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {

@@ -28,6 +28,8 @@ pub struct Goal {
     pub frame: Option<Frame>,
     /// What memory can hold. A job that needs more fails; the limit never changes a mesh.
     pub max_triangles: usize,
+    /// Heights of up to this size are kept whole. That never changes a mesh either.
+    pub spare_bytes: usize,
     pub measure_errors: bool,
     pub instructions: Instructions,
 }
@@ -46,6 +48,7 @@ impl Goal {
             drainage: None,
             frame: None,
             max_triangles: usize::MAX,
+            spare_bytes: 0,
             measure_errors: false,
             instructions: Instructions::default(),
         }

@@ -117,8 +117,7 @@ pub fn refine(
     if rows.max(cols) > MAX_SIDE || rows * cols > MAX_NODES {
         return Err(RefineError::TooManyNodes { rows, cols });
     }
-    let mut terrain = Terrain::survey(source, goal.bridge_voids, &|share| progress(share * READING_SHARE))?;
-    terrain.keeps_level = goal.drainage.is_some();
+    let terrain = Terrain::survey(source, goal, &|share| progress(share * READING_SHARE))?;
     finished("read");
 
     let mut outline = outline::trace(&terrain, ground.longest_outline_edge())?;

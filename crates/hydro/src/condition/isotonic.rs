@@ -4,8 +4,9 @@
 //! the heights at which its slope grows by one. Every fitted height is one of the given ones, so nothing is rounded.
 
 use std::cmp::Ordering;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
 
+use hashbrown::HashMap;
 use rasputin_raster::Heights;
 
 pub trait Forest {

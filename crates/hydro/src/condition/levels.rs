@@ -1,6 +1,8 @@
 //! Groups of nodes that keep one height: each lake, and the patch at the outlet.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
+
+use hashbrown::HashSet;
 
 use super::land::{INSIDE, LEVEL, Land, NO_DIRECTION, STRAIGHT, opposite};
 

@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
+use surface::SIDES_FIRST;
 pub use surface::{CellSizes, Surface};
-use surface::{SIDES_FIRST, STEPS};
 
 /// The direction of NoData, and of a node that has none yet.
 const NOWHERE: u8 = 8;
@@ -130,7 +130,7 @@ fn steepest(surface: &Surface) -> Vec<u8> {
         slopes.clear();
         slopes.resize(count, 0.0f32);
         for direction in SIDES_FIRST {
-            let [across, down] = STEPS[usize::from(direction)];
+            let [across, down] = rasputin_raster::FLOW_STEPS[usize::from(direction)];
             let per_metre = (across as f64 * width).hypot(down as f64 * height).max(1e-9).recip() as f32;
             let pairs =
                 surface.heights[first..][..count].iter().zip(&surface.heights[surface.step(first, direction)..]);

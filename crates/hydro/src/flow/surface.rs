@@ -5,8 +5,6 @@ use rayon::prelude::*;
 
 /// The frame's width. Outlines need room beyond the data.
 pub(crate) const FRAME: usize = 4;
-/// Column and row steps, clockwise from east. The odd ones are diagonal.
-pub(crate) const STEPS: [[isize; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 /// Ties go to the sides, so that no two flow paths cross.
 pub(crate) const SIDES_FIRST: [u8; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LEAST_ROWS_PER_READ: usize = 64;
@@ -70,7 +68,7 @@ impl Surface {
         source.close();
         let share = |row: usize| (row as f64 - FRAME as f64) / (window.rows - 1).max(1) as f64;
         let sides = (0..rows).map(|row| cells.at(share(row))).collect();
-        let offsets = STEPS.map(|[col, row]| row * cols as isize + col);
+        let offsets = rasputin_raster::FLOW_STEPS.map(|[col, row]| row * cols as isize + col);
         Ok(Self { window, stride: cols, heights, sides, squareness: cells.squareness, offsets })
     }
 

@@ -43,12 +43,21 @@ pub fn foot(p: Point, a: Point, b: Point) -> Point {
     between(a, b, share(p, a, b))
 }
 
-pub fn distance_to_edge(p: Pixel, a: Pixel, b: Pixel) -> f64 {
-    distance(point(p), foot(point(p), point(a), point(b)))
+#[inline]
+fn square_to_edge(p: Point, a: Point, b: Point) -> f64 {
+    let gap = minus(p, foot(p, a, b));
+    dot(gap, gap)
 }
 
+#[inline]
+pub fn distance_to_edge(p: Pixel, a: Pixel, b: Pixel) -> f64 {
+    square_to_edge(point(p), point(a), point(b)).sqrt()
+}
+
+#[inline]
 pub fn distance_to_chain(p: Pixel, chain: &[Pixel]) -> f64 {
-    chain.windows(2).map(|edge| distance_to_edge(p, edge[0], edge[1])).fold(f64::INFINITY, f64::min)
+    let squares = chain.windows(2).map(|edge| square_to_edge(point(p), point(edge[0]), point(edge[1])));
+    squares.fold(f64::INFINITY, |least, square| if square < least { square } else { least }).sqrt()
 }
 
 /// The cosine of the angle at `corner`.

@@ -89,8 +89,11 @@ fn bends(old: &[Pixel], area: f64, limit: f64) -> impl Iterator<Item = Pixel> {
         }
         let [x, y] = between(point(start), point(end), along);
         let bend = pixel([x + height * base[1], y - height * base[0]]);
-        let moves = inner.iter().map(|&p| distance_to_chain(p, &[start, bend, end]));
-        (moves.fold(distance_to_chain(bend, old), f64::max), bend)
+        // Most places are out of reach, and one vertex shows it.
+        let worst = |worst: f64, &p: &Pixel| {
+            Some(worst.max(distance_to_chain(p, &[start, bend, end]))).filter(|&far| far <= 2.0 * limit)
+        };
+        (inner.iter().try_fold(0.0, worst).map_or(f64::INFINITY, |far| far.max(distance_to_chain(bend, old))), bend)
     });
     bends.sort_by(|a, b| a.0.total_cmp(&b.0));
     bends.into_iter().take_while(move |&(moved, _)| moved <= 2.0 * limit).map(|(_, bend)| bend)

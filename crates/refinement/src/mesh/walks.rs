@@ -13,6 +13,24 @@ impl Mesh<'_> {
         successors(Some(first), move |side| self.across(side.previous()).side().filter(|&next| next != first))
     }
 
+    /// Whether a neighbour of a vertex passes a test. Unlike [`Self::spokes`], it need not first go round to find the start.
+    #[inline]
+    pub fn any_neighbour(&self, vertex: Vertex, test: impl Fn(Vertex) -> bool) -> bool {
+        let own = self.side_from(vertex);
+        let mut side = own;
+        while !test(self.start_of(side.previous())) {
+            match self.across(side.previous()).side() {
+                Some(next) if next == own => return false,
+                Some(next) => side = next,
+                None => {
+                    let mut back = successors(Some(own), |&side| self.across(side).side().map(Side::next));
+                    return back.any(|side| test(self.start_of(side.next())));
+                }
+            }
+        }
+        true
+    }
+
     /// Puts the other diagonal in the place of an edge that is not fixed. Sides 0 and 1 of the results are the outer ones.
     pub fn flip(&self, ab: Side) -> [Triangle; 2] {
         //     c               c

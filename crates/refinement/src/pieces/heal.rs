@@ -37,7 +37,7 @@ pub fn heal(
     while !on_seams.is_empty() {
         let band = Band::new(tin, on_seams, depth);
         let sparse = Sparse { source: source.clone(), wanted: band.squares() };
-        let terrain = Terrain::survey(&sparse, false, &|_| ())?;
+        let terrain = Terrain::survey(&sparse, goal, &|_| ())?;
         let mut arena = Arena::reserve(terrain.valid_nodes(), band.tin.points.len() << 4, goal.max_triangles)?;
         let (has_lines, seams) = (pixel.is_some(), Seams::of(None));
         let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines, feet: false, seams };
@@ -66,7 +66,7 @@ pub fn heal(
 
 /// The errors of a mesh on the lattice.
 pub fn measure(source: &dyn HeightSource, ground: &Ground, goal: &Goal, tin: &Tin) -> Result<Errors, RefineError> {
-    let terrain = Terrain::survey(source, false, &|_| ())?;
+    let terrain = Terrain::survey(source, goal, &|_| ())?;
     let mut arena = Arena::reserve(tin.points.len(), 0, goal.max_triangles)?;
     let seams = Seams::of(None);
     let job = Job { mesh: arena.mesh(), terrain: &terrain, ground, goal, has_lines: false, feet: false, seams };

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rasputin_raster::{HeightSource, ReadError, Shape, Window};
 use rayon::prelude::*;
 
+use crate::Goal;
 pub use nearby::Nearby;
 pub use tile::{STRIP, Summary, TILE, TILE_SHIFT, Tile, VOID, by_tile};
 
@@ -46,6 +47,7 @@ pub struct Terrain<'a> {
     /// Tiles that were read alone, with the longest unused first.
     loose: Mutex<VecDeque<(TileIndex, Arc<Tile>)>>,
     has_doubles: AtomicBool,
+    whole_bytes: usize,
     failure: OnceLock<ReadError>,
     /// Whether voids that data encloses are spanned.
     pub bridges: bool,
@@ -57,7 +59,7 @@ impl<'a> Terrain<'a> {
     /// Reads the whole source once.
     pub fn survey(
         source: &'a dyn HeightSource,
-        bridges: bool,
+        goal: &Goal,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, ReadError> {
         let in_tiles = |shape: Shape| Shape { rows: shape.rows.div_ceil(TILE), cols: shape.cols.div_ceil(TILE) };
@@ -78,8 +80,9 @@ impl<'a> Terrain<'a> {
             loose: Mutex::default(),
             has_doubles: AtomicBool::new(false),
             failure: OnceLock::new(),
-            bridges,
-            keeps_level: false,
+            whole_bytes: WHOLE_BYTES.max(goal.spare_bytes),
+            bridges: goal.bridge_voids,
+            keeps_level: goal.drainage.is_some(),
         };
         let done = AtomicUsize::new(0);
         // South to north, so that the cache ends up holding what refinement wants first.
@@ -208,9 +211,13 @@ impl<'a> Terrain<'a> {
     }
 
     fn admit(&self, batch: usize, bytes: usize) {
-        let budget =
-            cache_bytes(self.shape, self.batch.rows * TILE, if self.has_doubles.load(Relaxed) { 12 } else { 4 })
-                .max(4 * bytes);
+        let budget = cache_bytes(
+            self.shape,
+            self.batch.rows * TILE,
+            if self.has_doubles.load(Relaxed) { 12 } else { 4 },
+            self.whole_bytes,
+        )
+        .max(4 * bytes);
         let (batches, total) = &mut *lock(&self.cached);
         *total += bytes - batches.insert(batch, bytes).unwrap_or(0);
         // Every pass runs north or south, so what is farthest has been left behind.
@@ -238,18 +245,18 @@ fn sample_step(Shape { rows, cols }: Shape) -> usize {
     }
 }
 
-fn cache_bytes(shape: Shape, batch_rows: usize, bytes_per_node: usize) -> usize {
+fn cache_bytes(shape: Shape, batch_rows: usize, bytes_per_node: usize, whole_bytes: usize) -> usize {
     let row = shape.cols.div_ceil(TILE) * (TILE + STRIP) * bytes_per_node;
     let out_of_step = if (2 * TILE).is_multiple_of(batch_rows) { 0 } else { batch_rows };
     let open =
         (row * ((stripe_rows(shape) + LAGGING_ROWS).next_multiple_of(batch_rows) + out_of_step)).min(MOST_CACHE_BYTES);
-    if row * shape.rows <= WHOLE_BYTES { row * shape.rows } else { open }
+    if row * shape.rows <= whole_bytes { row * shape.rows } else { open }
 }
 
 /// About the most memory that the heights of a grid take, whatever the mesh.
-pub fn bytes_for_heights(shape: Shape) -> usize {
+pub fn bytes_for_heights(shape: Shape, spare_bytes: usize) -> usize {
     let samples = 4 * shape.rows * shape.cols / sample_step(shape);
-    (cache_bytes(shape, 2 * TILE, 4) + samples) * 3 / 2
+    (cache_bytes(shape, 2 * TILE, 4, WHOLE_BYTES.max(spare_bytes)) + samples) * 3 / 2
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -12,7 +12,7 @@ mod remove;
 mod search;
 mod shape;
 
-use std::collections::HashSet;
+use hashbrown::HashSet;
 
 use crate::geometry::{Node, Point};
 use crate::goal::{Effort, Goal};

@@ -28,7 +28,7 @@ pub struct Rivers {
 }
 
 /// The lowest point so far on the way down, and the lowest corner that it leans on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Low {
     height: f64,
     corner: f64,
@@ -53,18 +53,27 @@ impl Rivers {
 
     /// Cuts what still rises by more than the slack. It only lowers, and each way out with it, so the DEM still drains.
     pub fn remove_bumps(&self, land: &mut Land) {
+        // What each station last saw and passed on, if it changed nothing. Late sweeps find nearly all as they were.
+        let mut settled: Vec<Option<([f64; 4], Low, Low)>> = vec![None; self.stations.len()];
         for _ in 0..MOST_SWEEPS {
             let mut lows = vec![Low { height: f64::INFINITY, corner: f64::INFINITY }; self.stations.len()];
             let mut has_cut = false;
             for (index, &Station { spot, next }) in self.stations.iter().enumerate().rev() {
-                let mut low = lows[index];
-                has_cut |= self.pass(land, spot, next.is_none(), &mut low);
-                let Some(next) = next else { continue };
-                let end = Spot { at: self.stations[next].spot.at, ..spot };
-                for spot in spot.turn_towards(end.at, &land.dem).into_iter().chain([end]) {
-                    has_cut |= self.pass(land, spot, false, &mut low);
+                let (corners, mut low) = (spot.corner_heights(&land.dem), lows[index]);
+                match settled[index] {
+                    Some((seen, arrived, left)) if seen == corners && arrived == low => low = left,
+                    _ => {
+                        self.pass(land, spot, next.is_none(), &mut low);
+                        if let Some(end) = next.map(|next| Spot { at: self.stations[next].spot.at, ..spot }) {
+                            let spots = spot.turn_towards(end.at, &land.dem).into_iter().chain([end]);
+                            spots.for_each(|spot| self.pass(land, spot, false, &mut low));
+                        }
+                        let is_cut = spot.corner_heights(&land.dem).iter().zip(corners).any(|(&now, was)| now < was);
+                        settled[index] = (!is_cut).then_some((corners, lows[index], low));
+                        has_cut |= is_cut;
+                    }
                 }
-                if low.height < lows[next].height {
+                if let Some(next) = next.filter(|&next| low.height < lows[next].height) {
                     lows[next] = low;
                 }
             }
@@ -74,8 +83,8 @@ impl Rivers {
         }
     }
 
-    /// Takes the water past a spot, and says whether that had to be cut.
-    fn pass(&self, land: &mut Land, spot: Spot, is_mouth: bool, low: &mut Low) -> bool {
+    /// Takes the water past a spot, which is cut if need be.
+    fn pass(&self, land: &mut Land, spot: Spot, is_mouth: bool, low: &mut Low) {
         // The mesh cannot take a bump out of a mouth or a lake.
         let is_strict = is_mouth || land.has(spot.cell, LEVEL);
         let limit = low.height + if is_strict { 0.0 } else { self.slack };
@@ -97,7 +106,6 @@ impl Rivers {
         if height < low.height {
             *low = Low { height, corner: spot.lowest_corner(&land.dem) };
         }
-        is_cut
     }
 
     pub fn deepest_cut(&self, source: &Block, conditioned: &Block) -> Option<Departure> {

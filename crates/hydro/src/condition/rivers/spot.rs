@@ -20,6 +20,10 @@ impl Spot {
         [0, 1, dem.shape.cols, dem.shape.cols + 1].map(|corner| self.cell + corner)
     }
 
+    pub fn corner_heights(self, dem: &Block) -> [f64; 4] {
+        self.nodes(dem).map(|node| dem.heights.get(node))
+    }
+
     /// The corners that have any weight, with it.
     pub fn corners(self, dem: &Block) -> impl Iterator<Item = (usize, f64)> + Clone + use<> {
         let [east, south] = self.shares(dem);
@@ -34,7 +38,7 @@ impl Spot {
     /// Exact where the corners are level.
     pub fn height(self, dem: &Block) -> f64 {
         let ([east, south], base) = (self.shares(dem), self.lowest_corner(dem));
-        base + blend(self.nodes(dem).map(|node| dem.heights.get(node) - base), east, south)
+        base + blend(self.corner_heights(dem).map(|height| height - base), east, south)
     }
 
     /// Where the surface turns, on the way to another point of the same cell. Its height there is a parabola.

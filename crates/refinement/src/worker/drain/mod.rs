@@ -4,9 +4,9 @@ mod paths;
 mod rivers;
 mod thin;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::{Depth, Job, Region, Work, Worker};
@@ -98,7 +98,7 @@ fn neighbours(mesh: &Mesh, vertex: Vertex) -> impl Iterator<Item = Vertex> {
 /// Whether water leaves a vertex, downhill or out of the mesh.
 fn sheds(mesh: &Mesh, vertex: Vertex, drainage: &Drainage, cols: usize) -> bool {
     let height = mesh.point(vertex).z;
-    neighbours(mesh, vertex).any(|other| mesh.point(other).z < height)
+    mesh.any_neighbour(vertex, |other| mesh.point(other).z < height)
         || (drainage.leaves_at(mesh.point(vertex), cols)
             && mesh.spokes(vertex).any(|side| mesh.across(side).side().is_none()))
 }

@@ -1,6 +1,7 @@
 //! Leads water out of a pit, by vertices on the path that it takes over the DEM.
 
-use std::collections::HashSet;
+use hashbrown::HashSet;
+use rasputin_raster::FLOW_STEPS;
 
 use super::{Drainage, neighbours, sheds};
 use crate::RefineError;
@@ -10,8 +11,6 @@ use crate::worker::Worker;
 use crate::worker::insert::{Need, Place};
 use crate::worker::refine::Outcome;
 
-const STEPS: [(i32, i32); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
-
 impl Worker<'_> {
     /// Goes on until a vertex sheds water, or is level with one that is not `stuck`. False if the way is barred.
     pub(super) fn lead_out(
@@ -20,12 +19,12 @@ impl Worker<'_> {
         drainage: &Drainage,
         stuck: &mut HashSet<Vertex>,
     ) -> Result<bool, RefineError> {
-        let (mesh, mut visited, mut aim) = (self.mesh, HashSet::from([vertex]), None);
+        let (mesh, mut visited, mut aim) = (self.mesh, HashSet::<_>::from([vertex]), None);
         let cols = self.scanner.nearby.terrain.shape.cols;
         loop {
             let here = mesh.point(vertex);
             let is_way_out = |other| mesh.point(other).z == here.z && !stuck.contains(&other);
-            if sheds(&mesh, vertex, drainage, cols) || neighbours(&mesh, vertex).any(is_way_out) {
+            if sheds(&mesh, vertex, drainage, cols) || mesh.any_neighbour(vertex, is_way_out) {
                 return Ok(true);
             }
             let unreached = aim.filter(|&aim: &Point| (aim - here).reach() > ON_EDGE).map(|aim| (aim, true));
@@ -59,8 +58,9 @@ impl Worker<'_> {
             let (cols, metric) = (self.scanner.nearby.terrain.shape.cols, self.ground.metric_at(here));
             let star: Vec<_> = mesh.spokes(vertex).map(|side| mesh.points(side.triangle())).collect();
             let onward = |node: &Node| {
-                let &(east, south) =
-                    STEPS.get(usize::from(drainage.directions[node.row as usize * cols + node.col as usize]))?;
+                let step =
+                    FLOW_STEPS.get(usize::from(drainage.directions[node.row as usize * cols + node.col as usize]))?;
+                let [east, south] = step.map(|step| step as i32);
                 Some(Node { col: node.col.checked_add_signed(east)?, row: node.row.checked_add_signed(south)? })
             };
             // The farther, the fewer vertices; but one that is in no circle of this vertex would get no edge to it.

@@ -1,6 +1,8 @@
 //! Makes rivers descend, and keeps any triangle from lying wholly on them.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
+
+use hashbrown::{HashMap, HashSet};
 
 use crate::RefineError;
 use crate::borders::onward;
@@ -72,7 +74,7 @@ impl Worker<'_> {
     /// Lowers the low bumps between a dip and the next place along the river that is no higher.
     fn cut_through_bumps(&mut self, dip: Vertex, network: &Network, tried: &mut HashSet<Vertex>) {
         let (mesh, level) = (self.mesh, self.mesh.point(dip).z);
-        let (mut came_from, mut waiting) = (HashMap::from([(dip, dip)]), VecDeque::from([dip]));
+        let (mut came_from, mut waiting) = (HashMap::<_, _>::from([(dip, dip)]), VecDeque::from([dip]));
         while let Some(vertex) = waiting.pop_front() {
             let (at, local) = (mesh.point(vertex), self.goal.local_tolerance.as_ref());
             let tolerance = local

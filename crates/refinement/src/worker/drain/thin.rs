@@ -1,6 +1,6 @@
 //! Takes out what the vertices for drainage made needless, wherever no pit can come of it.
 
-use std::collections::HashSet;
+use hashbrown::HashSet;
 
 use super::neighbours;
 use super::rivers::Network;
@@ -29,15 +29,13 @@ impl Worker<'_> {
         let corner = |index: usize| self.rim[index].start;
         let sheds = |index: usize| {
             let own = corner(index);
-            let joined = triangles
+            let is_lower = |other| other != removed && mesh.point(other).z < own.at.z;
+            let mut joined = triangles
                 .iter()
                 .filter(|triangle| triangle.contains(&index))
                 .flatten()
                 .map(|&other| corner(other).vertex);
-            own.at.z < mesh.point(removed).z
-                || neighbours(&mesh, own.vertex)
-                    .chain(joined)
-                    .any(|other| other != removed && mesh.point(other).z < own.at.z)
+            own.at.z < mesh.point(removed).z || joined.any(is_lower) || mesh.any_neighbour(own.vertex, is_lower)
         };
         (0..self.rim.len()).all(sheds)
             && !triangles.iter().any(|triangle| triangle.iter().all(|&index| rivers.holds(corner(index).vertex)))
