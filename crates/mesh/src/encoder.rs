@@ -36,11 +36,7 @@ impl Encoding {
 }
 
 /// Writes what `encode` appends for each run of `count` items, in order, holding only a few chunks at a time.
-pub(crate) fn write_array(
-    out: &mut Sink,
-    count: usize,
-    encode: &(dyn Fn(Range<usize>, &mut Vec<u8>) + Sync),
-) -> io::Result<()> {
+fn write_array(out: &mut Sink, count: usize, encode: &(dyn Fn(Range<usize>, &mut Vec<u8>) + Sync)) -> io::Result<()> {
     let items_per_batch = CHUNKS_PER_THREAD * rayon::current_num_threads() * ITEMS_PER_CHUNK;
     let (mut ready, mut next) = (Vec::<Vec<u8>>::new(), Vec::new());
     // The empty batch at the end sees the last real one written.

@@ -156,13 +156,3 @@ impl<V: Value, F: Fn(Window) -> Result<Vec<V>, ReadError> + Sync> CellSource<V> 
         self(window)
     }
 }
-
-/// A source with `clean` applied to each value that is there. Enter a rung from this to censor or reclassify, so
-/// that a sentinel never blends into its neighbours.
-pub fn cleaned<V: Value>(source: impl CellSource<V>, clean: impl Fn(V) -> V + Sync) -> impl CellSource<V> {
-    move |window| {
-        let mut values = source.cells(window)?;
-        values.iter_mut().filter(|value| !value.is_missing()).for_each(|value| *value = clean(*value));
-        Ok(values)
-    }
-}

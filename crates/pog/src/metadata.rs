@@ -1,7 +1,7 @@
 //! The `POG_*` items of a file: its class, its companions and its registration shift.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::{Class, Rung, Shift, Weighting};
 
@@ -94,8 +94,7 @@ pub fn relative_to_folder_of(file: &Path, target: &Path) -> PathBuf {
         folder.pop();
         folder.canonicalize().unwrap_or(folder)
     };
-    let (from, to) = (real_folder(file), real_folder(target));
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(to.components().skip(shared)).chain(target.components().next_back()).collect()
+    let to = real_folder(target);
+    let way = pathdiff::diff_paths(&to, real_folder(file)).unwrap_or(to);
+    way.components().chain(target.components().next_back()).collect()
 }

@@ -3,8 +3,7 @@
 use gdal::DriverManager;
 use gdal::raster::{Buffer, GdalDataType};
 use rasputin_pog::{
-    Band, CellSource, Class, Entered, Entry, EntryError, Extent, Grid, Method, Rung, Shift, Value, Weighting, cleaned,
-    nodata_of,
+    Band, CellSource, Class, Entered, Entry, EntryError, Extent, Grid, Method, Rung, Shift, Value, Weighting, nodata_of,
 };
 use rasputin_raster::{Crs, Geometry, RasterFile, Reprojection, Shape, Window};
 
@@ -233,10 +232,9 @@ fn integers_and_labels_are_never_blended() {
 }
 
 #[test]
-fn a_censored_sentinel_does_not_blend() {
+fn a_missing_value_does_not_blend() {
     for to in ["10", "150"] {
-        let source = field(|col, row| if noise(col, row) < 100 { -500.0 } else { 4.0 });
-        let source = cleaned(source, |value| if value < 0.0 { f64::MISSING } else { value });
+        let source = field(|col, row| if noise(col, row) < 100 { f64::MISSING } else { 4.0 });
         let values = whole(&placed::<f64>(OFF_GRID, to, Class::Covariate), &source).values;
         let valid: Vec<_> = values.iter().filter(|value| !value.is_nan()).collect();
         assert!(valid.len() > values.len() / 2 && valid.iter().all(|&value| (value - 4.0).abs() < 1e-12));

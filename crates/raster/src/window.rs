@@ -81,7 +81,7 @@ impl Heights {
     }
 
     /// Makes room for the values of `other`.
-    pub(crate) fn widen_for(&mut self, other: &Self) {
+    fn widen_for(&mut self, other: &Self) {
         if let (Self::Single(values), Self::Double(_)) = (&*self, other) {
             *self = Self::Double(values.iter().map(|&value| value.into()).collect());
         }

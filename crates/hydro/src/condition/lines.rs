@@ -6,7 +6,7 @@ use rasputin_raster::Shape;
 use super::{Position, Setting};
 
 /// In cells: nearer than this is on a grid line. No pixel is so small.
-pub const TOUCH: f64 = 1e-7;
+const TOUCH: f64 = 1e-7;
 
 pub type Segment = [Position; 2];
 

@@ -1,9 +1,10 @@
 //! A `.pvtu` that lists the pieces where they lie, and one record for all of them.
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use rasputin_pog::relative_to_folder_of;
 use rasputin_staging::Staged;
 use serde_json::{Value, json};
 
@@ -43,10 +44,7 @@ pub fn index(plan: &Plan, path: &Path, record: Option<&Path>) -> Result<Index, E
     let share_lost = lines.and_then(|lines| Some((1.0 - sum.areas[0] / lines.domain_area?).max(0.0)));
     let write = || {
         let mut staged = vec![Staged::create(path, true)?];
-        let folder = staged[0].destination().parent().map(Path::to_owned).unwrap_or_default();
-        let from_folder =
-            |file: &PathBuf| file.canonicalize().map(|file| pathdiff::diff_paths(&file, &folder).unwrap_or(file));
-        let sources = files.iter().map(from_folder).collect::<io::Result<Vec<_>>>()?;
+        let sources: Vec<_> = files.iter().map(|file| relative_to_folder_of(staged[0].destination(), file)).collect();
         staged[0].write_all(rasputin_mesh::piece_index(BufReader::new(File::open(first)?), &sources)?.as_bytes())?;
         if let Some(record) = record {
             let vectors = lines.map(|lines| {

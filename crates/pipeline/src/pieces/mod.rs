@@ -2,6 +2,7 @@
 //!
 //! Each step takes the [`Settings`](crate::Settings) that the plan was made with, and gives the same bytes when repeated.
 
+mod grid;
 mod ids;
 mod index;
 mod inputs;

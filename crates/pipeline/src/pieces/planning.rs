@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rasputin_pog::Dem;
+use rasputin_pog::{Dem, relative_to_folder_of};
 use rasputin_raster::{ReadError, Window};
 use rasputin_refinement::pieces::{Cuts, Spacing};
 use rasputin_staging::Staged;
 use rayon::prelude::*;
 
+use super::grid::{Grid, Mosaic};
 use super::inputs::Input;
 use super::lines::{self, Stretch};
-use super::plan::{FORMAT, Grid, Lines, Mosaic, Piece, Plan, VERSION, digest, id_of};
+use super::plan::{FORMAT, Lines, Piece, Plan, VERSION, digest, id_of};
 use crate::opened::Opened;
 use crate::outputs::{check_writable, failure, refusal};
 use crate::{Error, InvalidSetting, Settings, Size, Unmeshable, Voids, map_crs, tolerance};
@@ -92,7 +93,8 @@ pub fn plan(
     let (dealt, tally) = cuts.deal(features, pixels_per_cell).map_err(|error| unmeshable(error.into()))?;
 
     let mut staged = Staged::create(path, false).map_err(failure(path))?;
-    let folder = way_back(staged.destination()).map_err(failure(path))?;
+    // The way to any name in the current folder, less that name.
+    let folder = relative_to_folder_of(staged.destination(), Path::new("_")).with_file_name("");
     let unreadable =
         |(file, error): (PathBuf, io::Error)| ReadError { name: file.display().to_string(), cause: error.to_string() };
     let mut plan = Plan {
@@ -220,10 +222,4 @@ fn has_heights(plan: &Plan, dem: &Dem, window: Window) -> Result<bool, ReadError
         }
     }
     Ok(false)
-}
-
-/// From the folder of a file to the current one.
-fn way_back(file: &Path) -> io::Result<PathBuf> {
-    let here = Path::new(".").canonicalize()?;
-    Ok(file.parent().and_then(|folder| pathdiff::diff_paths(&here, folder)).unwrap_or(here))
 }

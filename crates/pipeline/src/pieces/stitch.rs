@@ -13,7 +13,7 @@ use rasputin_refinement::pieces::{heal, measure};
 use rayon::prelude::*;
 
 use super::Plan;
-use super::plan::Grid;
+use super::grid::Grid;
 use crate::meshing::{build, metres_per_height_unit, timed};
 use crate::opened::Opened;
 use crate::tolerance::Task;

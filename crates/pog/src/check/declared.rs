@@ -9,7 +9,7 @@ use super::report::{Finding, ensure};
 use super::subject::Subject;
 use crate::{Class, Rung, Shift, Weighting, nodata_of};
 
-pub(super) const OWN_AREA: &str = "ha_per_cell";
+const OWN_AREA: &str = "ha_per_cell";
 
 impl Subject {
     pub fn item(&self, key: &str) -> Option<&str> {

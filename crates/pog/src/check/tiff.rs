@@ -51,7 +51,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn is_mask(&self) -> bool {
+    fn is_mask(&self) -> bool {
         self.subfile_type & 4 != 0
     }
 

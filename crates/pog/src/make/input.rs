@@ -98,7 +98,7 @@ impl Part {
     }
 }
 
-pub(super) fn read_metadata(file: &Dem, path: &Path) -> Result<Option<Metadata>, ReadError> {
+fn read_metadata(file: &Dem, path: &Path) -> Result<Option<Metadata>, ReadError> {
     let rung = file.rung.unwrap_or_else(|| Rung::all()[0]);
     Metadata::read(&file.header.metadata, path, rung).map_err(|cause| unreadable(path, cause))
 }

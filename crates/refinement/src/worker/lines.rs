@@ -35,7 +35,7 @@ impl Foot {
 
 impl Worker<'_> {
     /// Where to split an edge that strays too far from the surface or bends too much on the map, as a share of it.
-    pub(super) fn fault_along(&mut self, [start, end]: [Point; 2]) -> Option<f64> {
+    fn fault_along(&mut self, [start, end]: [Point; 2]) -> Option<f64> {
         if (end - start).length() > self.ground.longest_outline_edge() {
             return Some(0.5);
         }
