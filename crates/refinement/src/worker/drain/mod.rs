@@ -6,7 +6,7 @@ mod thin;
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Depth, Job, Region, Work, Worker};
@@ -103,25 +103,34 @@ fn sheds(mesh: &Mesh, vertex: Vertex, drainage: &Drainage, cols: usize) -> bool 
             && mesh.spokes(vertex).any(|side| mesh.across(side).side().is_none()))
 }
 
-/// The level groups of vertices that water cannot leave. One that sheds is not looked at again until it is disturbed.
+/// The level groups of vertices that water cannot leave. One that drains is not looked at again until it is disturbed.
 fn find_pits(mesh: &Mesh, vertices: &[Vertex], drainage: &Drainage, cols: usize) -> Vec<Vec<Vertex>> {
-    let is_flat = |&&vertex: &&Vertex| !mesh.is_undisturbed(vertex) && !sheds(mesh, vertex, drainage, cols);
-    let flats: Vec<Vertex> = vertices.par_iter().filter(is_flat).copied().collect();
-    vertices.par_iter().for_each(|&vertex| mesh.set_first_side_from(vertex, mesh.side_from(vertex)));
-    flats.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));
+    let sheds = |vertex| sheds(mesh, vertex, drainage, cols);
+    let disturbed = vertices.par_iter().copied().filter(|&vertex| !mesh.is_undisturbed(vertex));
+    let looked_at = disturbed.inspect(|&vertex| mesh.set_first_side_from(vertex, mesh.side_from(vertex)));
+    let flats: Vec<Vertex> = looked_at.filter(|&vertex| !sheds(vertex)).collect();
 
-    let (mut seen, mut pits) = (HashSet::new(), Vec::new());
-    for &first in &flats {
-        let mut group = Vec::from_iter(seen.insert(first).then_some(first));
-        let (height, mut next, mut is_drained) = (mesh.point(first).z, 0, group.is_empty());
-        while let Some(&vertex) = group.get(next) {
+    // By the vertex that its search began at. A pit is searched to its end, so meeting an earlier search is a way out.
+    let (mut seen, mut pits) = (HashMap::new(), Vec::new());
+    for first in flats {
+        let mut is_drained = *seen.entry(first).or_insert(first) != first;
+        let (height, mut group, mut next) = (mesh.point(first).z, vec![first], 0);
+        while !is_drained && let Some(&vertex) = group.get(next) {
             for other in neighbours(mesh, vertex).filter(|&other| mesh.point(other).z == height) {
-                is_drained |= mesh.is_undisturbed(other);
-                group.extend((!mesh.is_undisturbed(other) && seen.insert(other)).then_some(other));
+                match seen.try_insert(other, first) {
+                    Ok(_) => {
+                        group.push(other);
+                        is_drained |= sheds(other);
+                    }
+                    Err(earlier) => is_drained |= *earlier.entry.get() != first,
+                }
             }
             next += 1;
         }
-        pits.extend((!is_drained).then_some(group));
+        if !is_drained {
+            group.iter().for_each(|&vertex| mesh.set_side_from(vertex, mesh.side_from(vertex)));
+            pits.push(group);
+        }
     }
     pits
 }
