@@ -103,7 +103,7 @@ fn files_with_nothing_to_follow() {
         ("none.json", "no line or polygon"),
         ("table.csv", "a column named WKT"),
         ("missing.shp", "No such file"),
-        ("dem.tif", "supported file format"),
+        ("dem.tif", "it is a raster"),
     ];
     for (name, cause) in cases {
         sandbox.refuses_to_follow(&format!("--domain {name}"), 1, &[name, cause]);

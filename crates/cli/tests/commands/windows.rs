@@ -41,9 +41,8 @@ fn a_box_may_be_in_another_crs() {
     sandbox.mesh("--bbox 14.999 -0.001 15.001 0.001 --bbox-crs EPSG:4326");
     assert_eq!(extent(&sandbox), [499_880.0, -120.0, 500_120.0, 120.0]);
     sandbox.refuses("mesh --dem dem.tif --bbox 14.999 -0.001 15.001 0.001", 1, &["dem.tif", "misses", "--bbox-crs"]);
-    for bad in ["500100 0 500000 100", "500000 0 500100 nan"] {
-        sandbox.refuses(&format!("mesh --dem dem.tif --bbox {bad}"), 1, &["XMIN YMIN XMAX YMAX"]);
-    }
+    sandbox.refuses("mesh --dem dem.tif --bbox 500100 0 500000 100", 1, &["XMIN YMIN XMAX YMAX"]);
+    sandbox.refuses("mesh --dem dem.tif --bbox 500000 0 500100 nan", 2, &["--bbox", "finite"]);
     sandbox.refuses("mesh --dem dem.tif --bbox 1 2 3", 2, &["--bbox"]);
 }
 
