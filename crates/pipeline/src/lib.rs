@@ -29,7 +29,6 @@ mod record;
 mod routing;
 mod ruler;
 mod settings;
-mod sidecar;
 mod sizing;
 mod stride;
 mod tolerance;

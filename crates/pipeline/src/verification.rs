@@ -12,7 +12,7 @@ use rasputin_vector::Extent;
 use rasputin_verify::{Claims, Placement as _, PlacementError, Report};
 
 use crate::meshing::metres_per_height_unit;
-use crate::sidecar::sidecar_of;
+use crate::outputs::sidecar_of;
 use crate::vectors::{Outline, expected, window_around};
 use crate::{Area, Error, MinAngle, Sizing, Vectors, meshable, poles};
 

@@ -86,11 +86,20 @@ impl Layer {
         let damage = || ffi::take_failure().map(|cause| format!("the file is truncated or damaged ({cause})"));
         let mut contents = Contents::default();
         ffi::take_failure();
+        let wkt = self.layer.defn().field_index("WKT").ok().filter(|_| !self.has_types);
         let mut features = ffi::features(&mut self.layer);
         loop {
             let feature = features.next();
             damage().map_or(Ok(()), Err)?;
             let Some(feature) = feature else { return Ok(contents) };
+            // GDAL takes text that it cannot parse for no geometry.
+            let has_text = |index| text_of(&feature, (index, OGRFieldType::OFTString)).is_some();
+            if ffi::geometry(&feature).is_none() && wkt.is_some_and(has_text) {
+                let row = contents.values.len() + 2;
+                return Err(format!(
+                    "the WKT in row {row} is broken; a spreadsheet cuts long text, so use a GeoPackage"
+                ));
+            }
             let value = self.field.and_then(|field| text_of(&feature, field));
             contents.push(ffi::geometry(&feature), value, self.pool_rings)?;
         }

@@ -178,3 +178,13 @@ fn the_flags_reach_the_kernel() {
     let (stats, _) = sandbox.run("mesh --dem dem.tif --tolerance 1 --features stairs.shp --simplify 1 --stats", 0);
     assert!(["constraint edges", "read vectors", "simplify"].iter().all(|word| stats.contains(word)), "{stats}");
 }
+
+#[test]
+fn a_row_whose_text_was_cut_short_is_named() {
+    let sandbox = Sandbox::new(HILLS);
+    let lake = local(&rectangle([55.0, 255.0, 105.0, 305.0]));
+    sandbox.write("lakes.csv", format!("WKT,id\n\"{lake}\",1\n,2\n\"{}\",3\n", &lake[..40]));
+    for flags in ["--features lake=lakes.csv", "--attribute lake=lakes.csv"] {
+        sandbox.refuses_to_follow(flags, 1, &["lakes.csv", "row 4"]);
+    }
+}

@@ -1,19 +1,24 @@
 //! The files of a run: which they are, whether they may be written, and writing them.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+mod contents;
+mod guards;
+mod sidecar;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rasputin_mesh::{Column, Counts, Encoding, Export, Format, MapCrs, cell_geometry};
-use rasputin_raster::CrsKind;
+use rasputin_mesh::{Counts, Encoding, Export, Format, MapCrs, cell_geometry};
 use rasputin_staging::Staged;
 use rasputin_vector::mesh_package;
 
 use crate::ground::ground;
-use crate::sidecar::{shared_sidecar, sidecar_of};
 use crate::{Error, InvalidSetting, Mesh, WrittenFile};
+pub(crate) use contents::{export, title_facts};
+use guards::is_same_file;
+pub(crate) use guards::{check_not_in_use, check_writable, failure, refusal};
+use sidecar::shared_sidecar;
+pub(crate) use sidecar::sidecar_of;
 
 /// Where to write a mesh, and in which format.
 #[derive(Clone, Debug)]
@@ -176,81 +181,4 @@ impl Outputs {
         ));
         Some(own)
     }
-}
-
-/// Fails if a file could not be written, is named twice, or is one of `inputs`.
-pub(crate) fn check_writable(paths: impl Iterator<Item = PathBuf>, inputs: &[PathBuf]) -> Result<(), Error> {
-    let mut destinations = HashSet::new();
-    for path in paths {
-        if inputs.iter().any(|input| is_same_file(&path, input)) {
-            return Err(refusal(
-                &path,
-                "it is one of the input files; choose another name with --out, --preview, --record or --save-dem",
-            ));
-        }
-        // Dropped at once, so that an interrupted run leaves nothing behind.
-        let trial = Staged::create(&path, false).map_err(failure(&path))?;
-        check_not_in_use(&path, &trial)?;
-        if !destinations.insert(trial.destination().to_owned()) {
-            return Err(refusal(&path, "it is named twice among --out, --preview, --record and --save-dem"));
-        }
-    }
-    Ok(())
-}
-
-/// `bare` with the mesh's CRS, these facts, and the mesh's attributes after the columns of `geometry`.
-pub(crate) fn export<'a>(
-    mesh: &'a Mesh,
-    mut bare: Export<'a>,
-    facts: &'a [(&'a str, String)],
-    geometry: &'a [Column],
-) -> Export<'a> {
-    let crs = mesh.crs.as_ref().map(|crs| MapCrs {
-        name: &crs.name,
-        code: crs.code.as_deref(),
-        wkt: &crs.wkt,
-        is_geographic: crs.kind == CrsKind::Geographic,
-        unit: crs.unit,
-    });
-    bare.columns.extend(geometry.iter().chain(&mesh.columns).map(Cow::Borrowed));
-    Export { crs, facts, ..bare }
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    same_file::is_same_file(one, other).unwrap_or(false)
-}
-
-/// What a reader needs to compare the mesh with its DEM.
-pub(crate) fn title_facts(mesh: &Mesh) -> Vec<(&'static str, String)> {
-    let record = &mesh.record;
-    // `Debug` turns to an exponent where `Display` would overrun the title's 256 characters.
-    let short = |number: f64| format!("{number:?}").trim_end_matches(".0").to_owned();
-    let facts = [
-        ("crs", mesh.crs.as_ref().and_then(|crs| crs.code.clone())),
-        ("tolerance_m", record.tolerance_m.map(short)),
-        ("max_area_m2", record.max_area_m2.map(short)),
-        ("voids", record.voids.filter(|&voids| voids == "bridge").map(String::from)),
-        ("drain", record.drain.as_ref().map(|drain| drain.to.into())),
-        ("bbox", record.bbox.map(|sides| sides.map(short).join(","))),
-        ("stride", record.stride.map(|stride| stride.to_string())),
-        ("arcseconds", record.arcseconds.clone()),
-        ("registration", record.registration.filter(|&place| place == "cell").map(String::from)),
-    ];
-    facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
-}
-
-/// Fails if the file is a GeoPackage that another program is editing.
-pub(crate) fn check_not_in_use(path: &Path, file: &Staged) -> Result<(), Error> {
-    mesh_package::pending_edits(file.destination()).map_or(Ok(()), |journal| {
-        let journal = journal.display();
-        Err(refusal(path, &format!("another program keeps edits to it in {journal}; close it there, or change --out")))
-    })
-}
-
-pub(crate) fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::Write { path: path.into(), cause }
-}
-
-pub(crate) fn refusal(path: &Path, cause: &str) -> Error {
-    failure(path)(io::Error::other(cause))
 }
