@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use gdal::{GdalOpenFlags, Metadata};
 
-use crate::locate::has_suffix;
+use crate::ffi::virtual_stat;
+use crate::locate::{has_suffix, is_remote};
 use crate::{Cropped, Mosaic, ReadError, Shape, SharedHeights, Tile, Window, files_of, open_dataset};
 
 pub struct Vrt {
@@ -30,7 +31,9 @@ impl Vrt {
             let sources = band.metadata_domain("vrt_sources").filter(|sources| !sources.is_empty())?;
             let corners = sources.iter().map(|xml| corners_in(xml)).collect::<Option<Vec<_>>>()?.into_iter();
             let places = corners.filter_map(|[first, last]| Window::between(first, last, Shape { rows, cols }));
-            let files = files_of(&dataset).into_iter().filter(|file| file != path).collect();
+            // Only older versions of GDAL leave out what is missing. None asks a server about each file.
+            let exists = |file: &Path| is_remote(file) || virtual_stat(file).is_ok();
+            let files = files_of(&dataset).into_iter().filter(|file| file != path && exists(file)).collect();
             Some(Self { files, places: places.collect(), has_nodata: band.no_data_value().is_some() })
         };
         Ok(describe())
