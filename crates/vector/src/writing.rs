@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gdal::errors::Result;
+use gdal::raster::RasterCreationOptions;
 use gdal::spatial_ref::{AxisMappingStrategy, SpatialRef};
 use gdal::vector::{Feature, FieldValue, Geometry, LayerAccess, LayerOptions, OGRFieldType, OGRwkbGeometryType};
 use gdal::{Dataset, DriverManager, GdalOpenFlags, Metadata};
@@ -58,7 +59,10 @@ pub fn encode(tables: &[Table], crs: Option<&Crs>, container: Container) -> Resu
     let mut definition = text.map(SpatialRef::from_definition).transpose()?;
     definition.iter_mut().for_each(|crs| crs.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder));
     gdal::config::set_thread_local_config_option("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z")?;
-    let mut dataset = DriverManager::get_driver_by_name(driver)?.create_vector_only(&name)?;
+    // A newer GDAL would choose 1.4, which older readers warn about.
+    let options = RasterCreationOptions::from_iter((container == Container::GeoPackage).then_some("VERSION=1.2"));
+    let driver = DriverManager::get_driver_by_name(driver)?;
+    let mut dataset = driver.create_with_band_type_with_options::<u8, _>(&name, 0, 0, 0, &options)?;
     if container == Container::GeoPackage {
         let mut transaction = dataset.start_transaction()?;
         tables.iter().try_for_each(|table| add(&mut transaction, table, definition.as_ref()))?;

@@ -27,6 +27,7 @@ fn the_layers_agree_with_each_other_and_mesh_as_the_outlet_does() {
     let first = sandbox.read("basin.gpkg");
     sandbox.run(&format!("{command} --threads 1"), 0);
     assert!(first == sandbox.read("basin.gpkg"));
+    assert_eq!(first[60..64], 10_200u32.to_be_bytes(), "GeoPackage 1.2 under every GDAL");
 
     let file = Dataset::open(sandbox.path("basin.gpkg")).unwrap();
     let areas = |name| -> Vec<f64> {
