@@ -3,7 +3,7 @@
 STAND_IN := target/kartverket_stand_in.tif
 BENCH ?= $(STAND_IN) tests/fixtures/copernicus_san_gabriel.tif --tolerance 1
 
-.PHONY: demo build install test golden bench bench-formats bench-geopackage bench-attributes bench-noder bench-routing stand-in lint gdal
+.PHONY: demo build install test golden bench bench-formats bench-geopackage bench-attributes bench-noder bench-routing stand-in fuzz lint gdal
 
 demo: build
 	target/release/rasputin mesh --dem tests/fixtures/copernicus_san_gabriel.tif \
@@ -49,9 +49,21 @@ bench-routing: gdal .venv/bench/installed
 stand-in: gdal
 	scripts/cargo run --locked --example stand_in $(STAND_IN)
 
-lint: gdal .venv/lint/installed
+fuzz: gdal fuzz/Cargo.lock
+	cargo install --locked cargo-fuzz
+	for target in $(or $(TARGET),$$(cargo fuzz list)); do \
+		scripts/cargo fuzz run --sanitizer none -O -a $$target -- -max_total_time=$(or $(SECONDS_EACH),600) -timeout=10 || exit; \
+	done
+
+# The same versions as the product.
+fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
+
+lint: gdal fuzz/Cargo.lock .venv/lint/installed
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	scripts/cargo clippy --workspace --all-targets --locked -- -D warnings
+	scripts/cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	.venv/lint/bin/ruff check
 	.venv/lint/bin/ruff format --check
 	.venv/lint/bin/mypy
