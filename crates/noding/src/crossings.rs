@@ -1,8 +1,11 @@
 //! Finds the pixels where segments cross, by halving the plane until few segments share a cell.
 
-use crate::Pixel;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::FREE_CROSSINGS;
 use crate::exact::{Bounds, Segment, crossing, side};
 use crate::soup::Soup;
+use crate::{NodingError, Pixel};
 
 /// So many segments are quicker to try in pairs than to divide.
 const FEW: usize = 32;
@@ -16,22 +19,38 @@ pub(crate) struct Crossing {
 }
 
 /// A pixel may be listed more than once.
-pub(crate) fn find(soup: &Soup) -> Vec<Crossing> {
+pub(crate) fn find(soup: &Soup) -> Result<Vec<Crossing>, NodingError> {
     let segments = soup.paths().flat_map(|path| path.start as u32..path.end.saturating_sub(1) as u32).collect();
-    let mut found = Vec::new();
-    Cell { soup, bounds: Bounds::GRID, segments }.search(&mut found);
-    found
+    let (mut found, count) = (Vec::new(), Count { so_far: 0.into(), limit: FREE_CROSSINGS + soup.points.len() });
+    Cell { soup, count: &count, bounds: Bounds::GRID, segments }.search(&mut found);
+    if count.is_past_limit(0) { Err(NodingError::TooManyCrossings(count.limit)) } else { Ok(found) }
+}
+
+/// The crossings of all cells that are done. The search stops only if its whole count would pass the limit.
+struct Count {
+    so_far: AtomicUsize,
+    limit: usize,
+}
+
+impl Count {
+    fn is_past_limit(&self, more: usize) -> bool {
+        self.so_far.load(Relaxed) + more > self.limit
+    }
 }
 
 /// Answers for the crossings of its segments within its bounds.
 struct Cell<'a> {
     soup: &'a Soup,
+    count: &'a Count,
     bounds: Bounds,
     segments: Vec<u32>,
 }
 
 impl Cell<'_> {
     fn search(mut self, found: &mut Vec<Crossing>) {
+        if self.count.is_past_limit(0) {
+            return;
+        }
         let Some([first, second]) = self.divide() else {
             return self.try_pairs(found);
         };
@@ -139,11 +158,17 @@ impl Cell<'_> {
                 }
             }
             // Many lines through one point must not take memory for each pair.
-            if here.len() > 4 * distinct {
+            if here.len() > distinct + (3 * distinct).min(self.count.limit) {
                 here.sort_unstable();
                 here.dedup();
                 distinct = distinct.max(here.len());
+                if self.count.is_past_limit(here.len()) {
+                    break;
+                }
             }
+        }
+        if !here.is_empty() {
+            self.count.so_far.fetch_add(here.len(), Relaxed);
         }
         found.append(&mut here);
     }

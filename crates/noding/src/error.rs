@@ -2,15 +2,18 @@
 
 use crate::{MAX_COORDINATE, Pixel};
 
-/// Both directions of every edge need a 32-bit number.
-const MAX_POINTS: usize = i32::MAX as usize;
+const MAX_POINTS: usize = 200_000_000;
+/// Besides one for each point. Only a scribble has more, and their number grows with the square of its length.
+pub(crate) const FREE_CROSSINGS: usize = 5_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NodingError {
     #[error("feature {feature} has a point at {pixel:?} on the snap grid, which ends {MAX_COORDINATE} steps from zero")]
     OffTheGrid { pixel: Pixel, feature: usize },
-    #[error("the lines and their crossings have more than {MAX_POINTS} points")]
+    #[error("the lines have more than {} million vertices once they are cut where they meet", MAX_POINTS / 1_000_000)]
     TooManyPoints,
+    #[error("the lines cross more than {0} times; see that their vertices are in order")]
+    TooManyCrossings(usize),
 }
 
 impl NodingError {

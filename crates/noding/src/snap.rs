@@ -1,6 +1,8 @@
 //! Iterated snap rounding: every point and crossing makes its pixel hot, and segments bend through the hot pixels that
 //! they enter. Bending makes no new crossing, so the hot pixels are found once.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use crate::crossings;
@@ -27,7 +29,7 @@ struct Vertices {
 
 impl Vertices {
     fn new(soup: &Soup) -> Result<Self, NodingError> {
-        let crossings = crossings::find(soup);
+        let crossings = crossings::find(soup)?;
         let given = soup.points.len();
         NodingError::check_count(given + crossings.len())?;
         let source = |index: usize| match index.checked_sub(given).map(|index| crossings[index]) {
@@ -64,6 +66,7 @@ fn route(soup: Soup, vertex_of_point: &[u32], hot: &HotPixels) -> Result<Chains,
         starts_a_path[start as usize] = true;
     }
     let mut added_by_point = vec![0; vertex_of_point.len()];
+    let all = AtomicUsize::new(vertex_of_point.len());
     let pieces: Vec<_> = (added_by_point.par_chunks_mut(POINTS_PER_TASK).enumerate())
         .map(|(task, added)| {
             let (mut chain, mut ahead) = (Vec::with_capacity(added.len()), Vec::new());
@@ -75,11 +78,14 @@ fn route(soup: Soup, vertex_of_point: &[u32], hot: &HotPixels) -> Result<Chains,
                     hot.route([vertex_of_point[point - 1], vertex_of_point[point]], &mut chain, &mut ahead);
                 }
                 *added = (chain.len() - before) as u32;
+                // Lines that lie on each other all take each other's points.
+                if let bends @ 1.. = (*added as usize).saturating_sub(1) {
+                    NodingError::check_count(all.fetch_add(bends, Relaxed) + bends)?;
+                }
             }
-            chain
+            Ok(chain)
         })
-        .collect();
-    NodingError::check_count(pieces.iter().map(Vec::len).sum())?;
+        .collect::<Result<_, NodingError>>()?;
 
     let (mut point, mut total) = (0, 0);
     for start in &mut path_starts {

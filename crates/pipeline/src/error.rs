@@ -107,6 +107,8 @@ pub enum Unmeshable {
     AreaOverBudget { needed: usize, budget: usize },
     #[error("{0}; take a part with --bbox or --domain, or a coarser grid with --arcseconds, or use `rasputin pieces`")]
     TooManyNodes(RefineError),
+    #[error("{0}")]
+    TooManyCells(String),
     #[error("--drain needs --tolerance or --triangles as well")]
     DrainAtStride,
     #[error(

@@ -94,7 +94,7 @@ pub(crate) fn build(
 
     let mut tin = match settings.size {
         Size::Stride(stride) => {
-            let mesh = || stride::mesh(&*dem.heights, stride, memory::max_triangles(0), progress);
+            let mesh = || stride::mesh(&*dem.heights, dem.header.block, stride, memory::max_triangles(0), progress);
             let strided = timed(&mut phases, "stride", mesh).map_err(failure)?;
             record.stride = Some(strided.stride);
             record.nodata_vertices_removed = strided.nodata_vertices;

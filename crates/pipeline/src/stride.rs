@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rasputin_mesh::Tin;
-use rasputin_raster::{HeightSource, ReadError, Shape, Window};
+use rasputin_raster::{CellLimit, HeightSource, ReadError, Shape, Window};
 use rayon::prelude::*;
 
 use crate::Unmeshable;
@@ -18,19 +18,24 @@ pub(crate) struct Strided {
     pub nodata_vertices: usize,
 }
 
+/// `block` is what the file decodes for the sake of one node.
 pub(crate) fn mesh(
     source: &dyn HeightSource,
+    block: Shape,
     stride: Option<NonZeroUsize>,
     max_triangles: usize,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Strided, Unmeshable> {
     let Shape { rows, cols } = source.shape();
     let stride = stride.map_or((rows.max(cols) - 1).div_ceil(DEFAULT_CELLS_ACROSS), NonZeroUsize::get);
-    let pick = |count: usize| (0..count - 1).step_by(stride).chain([count - 1]).collect::<Vec<_>>();
-    let (rows, cols) = (pick(rows), pick(cols));
-    if 2 * rows.len() * cols.len() > max_triangles {
+    let picked = |count: usize| (count - 1).div_ceil(stride) + 1;
+    if picked(rows).saturating_mul(picked(cols)) > max_triangles / 2 {
         return Err(Unmeshable::TooManyTriangles { limit: max_triangles, flag: "--stride" });
     }
+    let decoded = Shape { rows: rows.min(picked(rows) * block.rows), cols: cols.min(picked(cols) * block.cols) };
+    CellLimit::RUN.check([decoded], "raise --stride, or take a part with --bbox").map_err(Unmeshable::TooManyCells)?;
+    let pick = |count: usize| (0..count - 1).step_by(stride).chain([count - 1]).collect::<Vec<_>>();
+    let (rows, cols) = (pick(rows), pick(cols));
     let heights = &read_picked(source, &rows, &cols, progress)?;
     let width = cols.len();
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rasputin_mesh::{Format, Kind, Tin, VtkFile};
 use rasputin_pog::{BoundingBox, Dem, DemSource, Registration};
-use rasputin_raster::{Crs, CrsKind, Geometry, Placement};
+use rasputin_raster::{CellLimit, Crs, CrsKind, Geometry, Placement};
 use rasputin_vector::Extent;
 use rasputin_verify::{Claims, Placement as _, PlacementError, Report};
 
@@ -61,6 +61,7 @@ impl Verification {
         let is_bridged = titled("voids") == Some("bridge");
         let mut dem = if is_bridged { dem.clone() } else { self.part_under(&tin, &dem, crs)? };
         poles::fit(&mut dem, own_crs.as_ref())?;
+        check_size(&dem).map_err(|cause| format!("{}: {cause}", dem.name.display()))?;
 
         let unit = metres_per_height_unit(crs);
         tin.points.iter_mut().for_each(|point| point[2] *= unit);
@@ -110,6 +111,18 @@ impl Verification {
             Err(error) => Err(format!("cannot read {}: {error}", sidecar.display())),
         }
     }
+}
+
+fn check_size(dem: &Dem) -> Result<(), String> {
+    CellLimit::RUN.check([dem.geometry.shape], "mesh and verify a part, with --bbox or --domain")?;
+    let (needed, free) = (rasputin_verify::bytes_for_heights(&*dem.heights), crate::memory::free_bytes());
+    let [needed_gb, free_gb] = [needed, free].map(|bytes| bytes as f64 / 1e9);
+    let refusal = || {
+        format!(
+            "its rows are so long that they need {needed_gb:.1} GB, and {free_gb:.1} GB are free; lower --threads, or mesh a part"
+        )
+    };
+    (needed <= free).then_some(()).ok_or_else(refusal)
 }
 
 fn titled_box(text: &str) -> Result<BoundingBox, String> {

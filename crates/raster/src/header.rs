@@ -7,6 +7,7 @@ use gdal::raster::{ColorInterpretation, GdalDataType};
 use gdal::{Dataset, Metadata};
 
 use crate::declared::metres_in;
+use crate::limits::check_block;
 use crate::{Crs, Declared, Geometry, Shape, ffi};
 
 /// What is known of a raster before any height is read.
@@ -74,6 +75,7 @@ impl Header {
         let pairs = items.iter().filter_map(|item| item.split_once('='));
         let mask = band.mask_flags().map_err(ffi::cause)?;
         let (cols, rows) = band.block_size();
+        check_block(Shape { rows, cols }, usize::from(data_type.bytes()).max(size_of::<f32>()))?;
         Ok(Self {
             geometry,
             reversed,

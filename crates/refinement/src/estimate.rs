@@ -13,15 +13,19 @@ const SAMPLES: (usize, usize) = (24, 256);
 /// The estimate is rough, so a job that seems a little too large is let through to the arena's own limit.
 const DOUBT: f64 = 1.2;
 
+pub fn check_budget(budget: usize, max_triangles: usize) -> Result<(), RefineError> {
+    // The search holds a copy of the mesh, and steps that pass the budget.
+    let limit = max_triangles / 4;
+    if budget <= limit { Ok(()) } else { Err(RefineError::BudgetTooLarge { limit }) }
+}
+
 pub fn check_fits(terrain: &Terrain, outline: &Outline, goal: &Goal) -> Result<(), RefineError> {
     let limit = goal.max_triangles;
     if 2 * terrain.valid_nodes() <= limit {
         return Ok(());
     }
     if let Some(budget) = goal.budget {
-        // The search holds a copy of the mesh, and steps that pass the budget.
-        let limit = limit / 4;
-        return if budget <= limit { Ok(()) } else { Err(RefineError::BudgetTooLarge { limit }) };
+        return check_budget(budget, limit);
     }
     let all = (0..terrain.tiles.rows).flat_map(|row| (0..terrain.tiles.cols).map(move |col| (col, row)));
     let rough: Vec<_> = all.filter(|&index| !terrain.summary(index).is_uniform()).collect();

@@ -14,6 +14,7 @@ mod ground;
 mod mesh;
 mod outline;
 pub mod pieces;
+mod probe;
 mod scan;
 mod schedule;
 mod sizing;
@@ -26,7 +27,7 @@ use std::time::{Duration, Instant};
 
 use rasputin_mesh::{Kind, Tin};
 use rasputin_noding::{NodingError, Role, Tally};
-use rasputin_raster::{HeightSource, ReadError, Shape};
+use rasputin_raster::{CellLimit, HeightSource, ReadError, Shape};
 
 pub use constraints::Constraints;
 pub use errors::Errors;
@@ -44,8 +45,6 @@ use worker::Job;
 
 /// Within this many nodes, areas are exact in doubles.
 const MAX_SIDE: usize = 1 << 26;
-/// Beyond this the tiles' summaries alone take gigabytes, and the reading hours.
-const MAX_NODES: usize = 100_000_000_000;
 
 /// A finished mesh, with x as the column and y as the row.
 #[derive(Debug)]
@@ -114,9 +113,10 @@ pub fn refine(
     let mut finished = |phase| phases.push((phase, std::mem::replace(&mut clock, Instant::now()).elapsed()));
 
     let Shape { rows, cols } = source.shape();
-    if rows.max(cols) > MAX_SIDE || rows * cols > MAX_NODES {
+    if rows.max(cols) > MAX_SIDE || !CellLimit::RUN.allows(rows * cols) {
         return Err(RefineError::TooManyNodes { rows, cols });
     }
+    probe::check(source, constraints.as_ref(), goal)?;
     let terrain = Terrain::survey(source, goal, &|share| progress(share * READING_SHARE))?;
     finished("read");
 

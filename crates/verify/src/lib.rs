@@ -29,6 +29,7 @@ pub use placement::{Affine, Placement, PlacementError};
 pub use report::{Figures, Report};
 pub use sizing::{Near, Sizing};
 pub use sources::{Feature, Paths, Sources};
+pub use surface::bytes_for_heights;
 
 use domain::Domain;
 use edges::Edges;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rasputin_raster::HeightSource;
 use rayon::prelude::*;
 
-use crate::band::{Band, Tally};
+use crate::band::{BYTES_PER_NODE, Band, Tally};
 use crate::domain::Domain;
 use crate::fault::{Fault, Findings};
 use crate::footprint::{extent, indices};
@@ -28,6 +28,16 @@ struct Share {
     left_out: Vec<[Point; 2]>,
 }
 
+fn band_rows(dem: &dyn HeightSource) -> usize {
+    dem.read_unit().rows.clamp(64, 256)
+}
+
+/// What the bands take that the current pool measures at once.
+pub fn bytes_for_heights(dem: &dyn HeightSource) -> u64 {
+    let rows = dem.shape().rows.min(rayon::current_num_threads() * (band_rows(dem) + 2));
+    (rows * dem.shape().cols * BYTES_PER_NODE) as u64
+}
+
 pub fn check(
     subject: &Subject,
     dem: &dyn HeightSource,
@@ -37,7 +47,7 @@ pub fn check(
     figures: &mut Figures,
     findings: &mut Findings,
 ) -> Result<(), Error> {
-    let band_rows = dem.read_unit().rows.clamp(64, 256);
+    let band_rows = band_rows(dem);
     let margins = margins(subject)?;
     let measure = |(index, share): (usize, Share)| -> Result<Tally, Error> {
         let rows = index * band_rows..subject.shape.rows.min((index + 1) * band_rows);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rasputin_pog::Class;
-use rasputin_raster::{Geometry, Overlap, Shape, Span, Window, turned_towards};
+use rasputin_raster::{CellLimit, Geometry, Overlap, Shape, Span, Window, turned_towards};
 use rasputin_vector::{Extent, Point, between};
 use rayon::prelude::*;
 
@@ -48,6 +48,7 @@ impl Grid {
         let period = globe.map(|globe| (globe.turn / geometry.spacing[0]).round() as i64);
         let period = period.filter(|&period| (1..=geometry.shape.cols as i64).contains(&period));
         let grid = Self { tiles, geometry, middle: between(extent.min, extent.max, 0.5), globe, period };
+        CellLimit::PASS.check(grid.windows_in(&frame).map(Window::shape), "give a coarser raster")?;
 
         // One tile shows most faults, before the time for a mesh is spent.
         let (row, col) = grid.nearest_cell(between(window.min, window.max, 0.5));
@@ -72,12 +73,7 @@ impl Grid {
         frame: &Frame,
         check: impl Fn(usize) -> Result<(), String> + Sync,
     ) -> Result<Vec<i64>, String> {
-        let windows = frame.windows_on(extent_of(&self.geometry)).filter_map(|Extent { min, max }| {
-            let corners = [min, [max[0], min[1]], max, [min[0], max[1]]].map(|corner| self.geometry.position(corner));
-            let Extent { min, max } = Extent::around(&corners).grown([1.0; 2]);
-            Window::between(min, max, self.geometry.shape)
-        });
-        let tiles: Vec<_> = windows.flat_map(|window| self.tiles.parts_of(window)).collect();
+        let tiles: Vec<_> = self.windows_in(frame).flat_map(|window| self.tiles.parts_of(window)).collect();
         let add = |mut classes: BTreeSet<i64>, &window: &Window| {
             let values = self.tiles.read(window)?.values;
             classes.extend(values.chunk_by(|a, b| a == b).filter(|run| !run[0].is_nan()).map(|run| run[0] as i64));
@@ -86,6 +82,15 @@ impl Grid {
         let found =
             tiles.par_iter().try_fold(BTreeSet::new, add).try_reduce(BTreeSet::new, |one, other| Ok(&one | &other));
         Ok(found?.into_iter().collect())
+    }
+
+    /// The cells in and around the frame's region.
+    fn windows_in(&self, frame: &Frame) -> impl Iterator<Item = Window> {
+        frame.windows_on(extent_of(&self.geometry)).filter_map(|Extent { min, max }| {
+            let corners = [min, [max[0], min[1]], max, [min[0], max[1]]].map(|corner| self.geometry.position(corner));
+            let Extent { min, max } = Extent::around(&corners).grown([1.0; 2]);
+            Window::between(min, max, self.geometry.shape)
+        })
     }
 
     pub fn close(&self) {

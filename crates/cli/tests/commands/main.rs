@@ -10,6 +10,7 @@ mod encodings;
 mod features;
 mod interruptions;
 mod layers;
+mod limits;
 mod making;
 mod manual;
 mod mosaics;

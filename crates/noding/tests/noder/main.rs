@@ -51,6 +51,13 @@ fn the_grid_ends_at_its_limit() {
 }
 
 #[test]
+fn a_scribble_is_refused_before_its_crossings_fill_memory() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let scribble = (0..100_000).map(|_| [(); 2].map(|()| random.i64(0..1 << 30))).collect();
+    assert_eq!(node(&[feature(Role::Line, [scribble])]), Err(NodingError::TooManyCrossings(5_100_000)));
+}
+
+#[test]
 fn a_border_between_domains_leaves_no_trace() {
     let features = [
         feature(Role::Domain, [rectangle([0, 0], [50, 100])]),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rasputin_pog::{Dem, relative_to_folder_of};
-use rasputin_raster::{ReadError, Window};
+use rasputin_raster::{CellLimit, ReadError, Window};
 use rasputin_refinement::pieces::{Cuts, Spacing};
 use rasputin_staging::Staged;
 use rayon::prelude::*;
@@ -74,6 +74,8 @@ pub fn plan(
     }
     let Opened { dem, crs, placement, vectors, attributes, limits, .. } = opened;
     let unmeshable = |cause: Unmeshable| cause.of(&dem.name);
+    let advice = "plan each part with --bbox or --domain, or take a coarser grid with --arcseconds";
+    CellLimit::PASS.check([dem.geometry.shape], advice).map_err(|cause| unmeshable(Unmeshable::TooManyCells(cause)))?;
     let classes = attributes.classes()?;
     let columns = classes.iter().map(|classes| classes.len() as u64 + 2).sum::<u64>();
     let per_node = BYTES_PER_NODE + columns * COLUMN_BYTES_PER_NODE;

@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use gdal::raster::GdalDataType;
-use rasputin_raster::{Declared, ReadError};
+use rasputin_raster::{CellLimit, Declared, ReadError};
 use rasputin_staging::Staged;
 
 use self::chunks::Chunks;
@@ -98,6 +98,13 @@ impl Make {
         input: &Input,
         stage: impl Fn(&Pog, &dyn Cells<V>, Option<&dyn Cells<f64>>) -> Result<Staged, WriteError>,
     ) -> Result<Made, MakeError> {
+        let parts = || input.parts.iter().map(|part| part.place.shape());
+        let advice = "cut it up, and give each part with --subpog";
+        let check_cells = || CellLimit::PASS.check(parts(), advice).map_err(MakeError::Refused);
+        // A POG may be kept as it is, at any size.
+        if input.metadata.is_none() {
+            check_cells()?;
+        }
         let mut notes = Vec::new();
         let (mut pog, entry) = self.plan::<V>(input, &mut notes)?;
         let observation = Observation::plan(self, input, &mut pog, &job.output)?;
@@ -107,6 +114,7 @@ impl Make {
             return Ok(Made { pog, method: None, notes });
         }
         pog.check_size()?;
+        check_cells()?;
 
         let clean = self.cleaning.for_band::<V>(input, self.unscales(input)?)?;
         let is_guessed = self.class.is_none() && input.metadata.is_none() && input.is_whole();

@@ -7,7 +7,7 @@ mod tally;
 
 use std::path::Path;
 
-use rasputin_raster::{ReadError, Span};
+use rasputin_raster::{CellLimit, ReadError, Shape, Span};
 use rasputin_vector::Source;
 use rayon::prelude::*;
 
@@ -51,6 +51,8 @@ pub fn zonal(values: &Path, class: Option<Class>, zones: &Source) -> Result<Zona
         false => polygons::read(zones, &levels)?,
     };
     let spans: Vec<_> = spans.into_par_iter().map(|spans| levels.lift(spans)).collect();
+    let read = spans.iter().flatten().flatten().map(|span| Shape { rows: 1, cols: span.cols.len() });
+    CellLimit::PASS.check(read, "give fewer zones, or a coarser rung").map_err(|cause| refusal(values, cause))?;
     let has_observed_area = levels.observed.is_some();
     let zones = names.into_iter().zip(tally::of_zones(&levels, spans)?).map(|(name, tally)| Zone {
         name,

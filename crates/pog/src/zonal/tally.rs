@@ -109,21 +109,34 @@ fn widest(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
 /// `spans` are by zone and level.
 pub fn of_zones(levels: &Levels, spans: Vec<Vec<Vec<Span>>>) -> Result<Vec<Tally>, ReadError> {
     let mut tallies = vec![Tally::default(); spans.len()];
-    let mut tiles = BTreeMap::<_, Vec<_>>::new();
+    let mut rows = BTreeMap::<_, Vec<_>>::new();
     for (zone, by_level) in spans.into_iter().enumerate() {
         for (level, spans) in by_level.into_iter().enumerate() {
-            for span in spans {
-                for tile in span.cols.start / TILE..span.cols.end.div_ceil(TILE) {
-                    let cols = span.cols.start.max(tile * TILE)..span.cols.end.min((tile + 1) * TILE);
-                    tiles.entry((level, span.row / TILE, tile)).or_default().push((zone, Span { cols, ..span }));
-                }
-            }
+            spans.into_iter().for_each(|span| rows.entry((level, span.row / TILE)).or_default().push((zone, span)));
         }
     }
-    let tiles: Vec<_> = tiles.into_iter().collect();
-    let parts = tiles.into_par_iter().with_max_len(1).map(|((level, ..), spans)| of_tile(levels, level, &spans));
+    let rows: Vec<_> = rows.into_iter().collect();
+    let parts = rows.into_par_iter().with_max_len(1).map(|((level, _), spans)| of_row(levels, level, spans));
     for (zone, tally) in parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
         tallies[zone].absorb(tally);
+    }
+    Ok(tallies)
+}
+
+/// Spans are cut at tiles for one row of them at a time, so that memory does not grow with the area.
+fn of_row(levels: &Levels, level: usize, spans: Vec<(usize, Span)>) -> Result<BTreeMap<usize, Tally>, ReadError> {
+    let mut tiles = BTreeMap::<_, Vec<_>>::new();
+    for (zone, span) in spans {
+        for tile in span.cols.start / TILE..span.cols.end.div_ceil(TILE) {
+            let cols = span.cols.start.max(tile * TILE)..span.cols.end.min((tile + 1) * TILE);
+            tiles.entry(tile).or_default().push((zone, Span { cols, ..span }));
+        }
+    }
+    let tiles: Vec<_> = tiles.into_values().collect();
+    let parts = tiles.into_par_iter().with_max_len(1).map(|spans| of_tile(levels, level, &spans));
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    for (zone, tally) in parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+        tallies.entry(zone).or_default().absorb(tally);
     }
     Ok(tallies)
 }

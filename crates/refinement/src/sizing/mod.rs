@@ -82,6 +82,11 @@ impl AreaLimit {
         self.ruler.area(corners.map(|corner| [corner.x, corner.y]))
     }
 
+    /// The fewest that cover so many cells like the one at a column and row.
+    pub(crate) fn triangles_on(&self, cells: usize, [x, y]: [f64; 2]) -> usize {
+        (2.0 * self.ruler.area([[x, y], [x + 1.0, y], [x, y + 1.0]]) * cells as f64 / self.square_metres) as usize
+    }
+
     /// Foresees from the first mesh that the limit alone asks for more triangles than the budget or memory allows.
     pub(crate) fn check_fits(&self, job: &Job, layout: &Layout) -> Result<(), RefineError> {
         let triangles = layout.triangles.par_iter().flat_map_iter(|chunk| chunk.slots().map(Triangle));

@@ -42,6 +42,9 @@ struct Marks {
     triangles_over_cell_centre: i8,
 }
 
+/// Its place, its error, its marks and its height.
+pub const BYTES_PER_NODE: usize = size_of::<Point>() + size_of::<f64>() + size_of::<Marks>() + size_of::<f32>();
+
 pub struct Band<'a> {
     subject: &'a Subject<'a>,
     tolerances: &'a Tolerances<'a>,
