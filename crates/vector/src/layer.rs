@@ -90,16 +90,19 @@ impl Layer {
         let mut features = ffi::features(&mut self.layer);
         loop {
             let feature = features.next();
-            damage().map_or(Ok(()), Err)?;
-            let Some(feature) = feature else { return Ok(contents) };
-            // GDAL takes text that it cannot parse for no geometry.
-            let has_text = |index| text_of(&feature, (index, OGRFieldType::OFTString)).is_some();
-            if ffi::geometry(&feature).is_none() && wkt.is_some_and(has_text) {
+            // GDAL takes text that it cannot parse for no geometry, and often says nothing.
+            let is_broken = |feature: &Feature| {
+                ffi::geometry(feature).is_none()
+                    && wkt.is_some_and(|index| text_of(feature, (index, OGRFieldType::OFTString)).is_some())
+            };
+            if feature.as_ref().is_some_and(is_broken) {
                 let row = contents.values.len() + 2;
                 return Err(format!(
                     "the WKT in row {row} is broken; a spreadsheet cuts long text, so use a GeoPackage"
                 ));
             }
+            damage().map_or(Ok(()), Err)?;
+            let Some(feature) = feature else { return Ok(contents) };
             let value = self.field.and_then(|field| text_of(&feature, field));
             contents.push(ffi::geometry(&feature), value, self.pool_rings)?;
         }
