@@ -50,7 +50,7 @@ fn zones_over_ten_trillion_cells_are_refused() {
     let sandbox = Sandbox::new(HILLS);
     sandbox.write("huge.vrt", vrt([360 * 32_400, 30 * 32_400], "EPSG:4326", [-180.0, 30.0], 1.0 / 32_400.0));
     sandbox.write("zone.csv", "id,WKT\n1,\"POLYGON((-179 0,179 0,179 30,-179 30,-179 0))\"\n");
-    sandbox.refuses("pog zonal huge.vrt --class covariate --zones zone.csv", 1, &["huge.vrt", "5 trillion"]);
+    sandbox.refuses("pog zonal huge.vrt --class covariate --zones zone.csv", 1, &["zone.csv", "5 trillion"]);
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub fn zonal(values: &Path, class: Option<Class>, zones: &Source) -> Result<Zona
     };
     let spans: Vec<_> = spans.into_par_iter().map(|spans| levels.lift(spans)).collect();
     let read = spans.iter().flatten().flatten().map(|span| Shape { rows: 1, cols: span.cols.len() });
-    CellLimit::PASS.check(read, "give fewer zones, or a coarser rung").map_err(|cause| refusal(values, cause))?;
+    check_cells(read, &zones.file)?;
     let has_observed_area = levels.observed.is_some();
     let zones = names.into_iter().zip(tally::of_zones(&levels, spans)?).map(|(name, tally)| Zone {
         name,
@@ -61,6 +61,12 @@ pub fn zonal(values: &Path, class: Option<Class>, zones: &Source) -> Result<Zona
         statistic: tally.statistic(&levels),
     });
     Ok(Zonal { class: levels.class, has_observed_area, zones: zones.collect(), is_cut })
+}
+
+fn check_cells(parts: impl IntoIterator<Item = Shape>, zones: &Path) -> Result<(), ReadError> {
+    CellLimit::PASS
+        .check(parts, "give smaller zones, or values at a coarser rung")
+        .map_err(|cause| refusal(zones, cause))
 }
 
 fn refusal(path: &Path, cause: impl Into<String>) -> ReadError {

@@ -8,7 +8,7 @@ use rasputin_vector::{Contents, Extent, Layer, Point, Shape, Source, subdivide, 
 use rayon::prelude::*;
 
 use super::levels::{Level, Levels};
-use super::{Outlines, refusal};
+use super::{Outlines, check_cells, refusal};
 
 /// Corners are rounded to 0.2 mm, so that flawed polygons can be mended exactly. Every rung has whole pixels.
 const PIXELS_PER_DEGREE: f64 = 3600.0 * 180_000.0;
@@ -42,6 +42,11 @@ pub fn read(source: &Source, levels: &Levels) -> Result<Outlines, ReadError> {
     let base = levels.base();
     let cover = |overlap: &mut Overlap, shapes: &Vec<&Shape>| {
         let (edges, is_cut) = border(shapes, base).map_err(|error| refusal(&source.file, error))?;
+        // The spans of so large a zone take gigabytes by themselves.
+        if levels.all.len() == 1 {
+            let cells = rasputin_raster::Shape { rows: 1, cols: cells_within(&edges, base) };
+            check_cells([cells], &source.file)?;
+        }
         let mut spans = Vec::new();
         overlap.spans(edges, base.extent.shape(), |span| spans.push(span));
         Ok((vec![spans], is_cut))
@@ -49,6 +54,13 @@ pub fn read(source: &Source, levels: &Levels) -> Result<Outlines, ReadError> {
     let (spans, cut): (_, Vec<_>) =
         members.par_iter().map_init(Overlap::default, cover).collect::<Result<_, ReadError>>()?;
     Ok(Outlines { names, spans, is_cut: cut.contains(&true) })
+}
+
+/// Rough where the raster cuts the border.
+fn cells_within(edges: &[[Point; 2]], base: &Level) -> usize {
+    let held = |[x, y]: Point| [x.clamp(0.0, base.extent.cols as f64), y.clamp(0.0, base.extent.rows as f64)];
+    let strips = edges.iter().map(|ends| ends.map(held)).map(|[a, b]| (a[0] + b[0]) * (b[1] - a[1]) / 2.0);
+    strips.sum::<f64>().abs() as usize
 }
 
 fn to_degrees(shapes: &mut [Shape], crs: Option<&Crs>) -> Result<(), String> {
