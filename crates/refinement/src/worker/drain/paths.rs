@@ -25,6 +25,8 @@ impl Worker<'_> {
             let here = mesh.point(vertex);
             let is_way_out = |other| mesh.point(other).z == here.z && !stuck.contains(&other);
             if sheds(&mesh, vertex, drainage, cols) || mesh.any_neighbour(vertex, is_way_out) {
+                // The next pit that meets this way need not follow it to its end.
+                visited.iter().for_each(|vertex| _ = stuck.remove(vertex));
                 return Ok(true);
             }
             let unreached = aim.filter(|&aim: &Point| (aim - here).reach() > ON_EDGE).map(|aim| (aim, true));
