@@ -38,7 +38,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         plan = Path(folder, "plan.json")
-        planning, _ = measure([options.binary, "pieces", "plan", "--dem", options.dem, *options.flags, "--out", str(plan)])
+        planning, _ = measure(
+            [options.binary, "pieces", "plan", "--dem", options.dem, *options.flags, "--out", str(plan)]
+        )
         pieces = json.loads(plan.read_text())["pieces"]
         runs = list(pool.map(lambda piece: run_piece(options.binary, plan, piece["id"]), pieces))
     triangles, seconds = sum(run[0] for run in runs), planning + sum(run[1] for run in runs)
