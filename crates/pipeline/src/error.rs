@@ -93,7 +93,7 @@ pub enum Unmeshable {
         "--tolerance {tolerance} takes {needed} triangles, and --triangles is {cap}; raise either, or leave out --tolerance for the least error that fits"
     )]
     OverCap { tolerance: f64, needed: usize, cap: NonZeroUsize },
-    #[error("{0}; lower --triangles")]
+    #[error("{0}; lower --triangles, or free memory by taking a part with --bbox or --domain")]
     BudgetTooLarge(RefineError),
     #[error("half of one of its cells has {0} square metres; give --max-area at least that, or use a finer DEM")]
     AreaTooSmall(f64),
